@@ -1,0 +1,138 @@
+package org.initwatch.event;
+
+import java.util.List;
+
+/**
+ * Everything a log can say.
+ *
+ * <p>The components of these records, and the order of the enum constants they use, are the stored
+ * format: add at the end only. {@link EventCodec} numbers the records.
+ */
+public sealed interface Event {
+
+  /** The launcher began a run. The environment holds the documented variables alone. */
+  record RunStart(
+      long epochMillis, String host, String folder, List<String> command, List<String> environment)
+      implements Event {}
+
+  /** A program began in this process, by exec. The locks are glibc's; zero where not found. */
+  record ProcessStart(int parentPid, long loadLock, long listLock, long tlsLock, String executable)
+      implements Event {}
+
+  /** This process is a copy of its parent, with only the forking thread. */
+  record Forked(int parentPid, int parentTid) implements Event {}
+
+  /** A process that the launcher reaped, with its wait status. */
+  record ProcessEnd(int status) implements Event {}
+
+  /**
+   * A thread's first record. {@code state} is where the shim keeps what it holds; the parent is
+   * zero when the creation was not seen.
+   */
+  record ThreadStart(
+      long handle, long state, long routine, int parentTid, long parentEpoch, String name)
+      implements Event {}
+
+  /** A join returned, which began this epoch of the joining thread. */
+  record ThreadJoined(int joinedTid, long epoch) implements Event {}
+
+  /**
+   * An ELF object occupies {@code start} to {@code end}. {@code traits} is a set of {@link Trait}.
+   */
+  record ObjectLoaded(
+      long base,
+      long start,
+      long end,
+      long traits,
+      String path,
+      String soname,
+      String buildId,
+      List<String> needed)
+      implements Event {}
+
+  /** The object at {@code start} is gone. */
+  record ObjectUnloaded(long start) implements Event {}
+
+  /**
+   * A thread entered an activity.
+   *
+   * @param stack its stack pointer, which places the activity among frames; zero if unknown
+   * @param site the calling code
+   * @param subject an address inside the object that is initialised, closed or started
+   */
+  record Begin(Activity activity, long stack, long site, long subject, long flags, String name)
+      implements Event {}
+
+  /**
+   * A thread left the activity that began at {@code stack}, and any still open inside it.
+   *
+   * @param result an address inside the object that was opened, or that answered
+   */
+  record End(Activity activity, long stack, Outcome outcome, long result) implements Event {}
+
+  /** A dlsym call; repeats from one call site are left out. */
+  record SymbolLookup(long site, long handle, Outcome outcome, long result, String name)
+      implements Event {}
+
+  /** What dlerror told the program after a load. */
+  record LoadError(String message) implements Event {}
+
+  /** A thread asked for a resource while it held others. Each distinct request is recorded once. */
+  record Request(long epoch, Hold wanted, List<Hold> held) implements Event {}
+
+  /** A thread joined another while it held a lock that the other had asked for earlier. */
+  record JoinUnderLock(int joinedTid, long joinSite, long requestSite, Hold lock)
+      implements Event {}
+
+  /** A thread is about to wait without a time limit. The owner is zero when it is not known. */
+  record Blocked(int owner, Hold wanted, List<Hold> held) implements Event {}
+
+  /** The wait of the thread's last {@link Blocked} is over. */
+  record Unblocked() implements Event {}
+
+  /** A thread unlocked a mutex that another had locked, so the mutex's owner means nothing. */
+  record HandedOver(long address) implements Event {}
+
+  /**
+   * A signal is about to kill the process.
+   *
+   * @param registers in DWARF's numbering
+   * @param stackWords pairs of an address and the word there; only pointers to code or the stack
+   */
+  record FatalSignal(int signal, long faultAddress, List<Long> registers, List<Long> stackWords)
+      implements Event {}
+
+  /** A name for a resource that has no address, such as a Java class or monitor. */
+  record Label(Resource resource, long id, String name) implements Event {}
+
+  /** Something could not be seen. The text says what, and what to do about it. */
+  record Gap(Loss loss, String text) implements Event {}
+
+  /**
+   * The threads of one process at one moment.
+   *
+   * @param caughtSignals bit n-1 is set when signal n has a handler
+   * @param mapsDevice whether a device, such as a GPU, can write to the process's memory
+   * @param allThreads false when some thread is missing from the sample
+   */
+  record Snapshot(
+      String name,
+      long caughtSignals,
+      boolean hasChildren,
+      boolean mapsDevice,
+      boolean allThreads,
+      List<ThreadSample> threads)
+      implements Event {}
+
+  /** What is at an offset in an object's file. */
+  record Symbol(String path, long offset, String name, String file, int line) implements Event {}
+
+  /** The unwound stack of the process's {@link FatalSignal}. */
+  record CrashStack(List<Frame> frames) implements Event {}
+
+  /** The program could not start, because the loader found no such library. */
+  record MissingLibrary(String name, String neededBy) implements Event {}
+
+  /** The time limit of the run passed. */
+  record Timeout(long limitMillis) implements Event {}
+}

@@ -1,0 +1,7 @@
+package org.initwatch.event;
+
+import java.util.List;
+
+/** One thread in a snapshot. Frames are innermost first. */
+public record ThreadSample(
+    int tid, String name, Wait waiting, List<Hold> holds, List<Frame> frames) {}

@@ -1,0 +1,40 @@
+package org.initwatch.event;
+
+import java.util.List;
+
+/**
+ * What the probe saw a thread waiting for.
+ *
+ * @param owners threads that must all go on before it can; empty when none could be read
+ * @param label the resource's own name, such as a symbol or a class; otherwise the system call
+ */
+public record Wait(
+    State state, Resource resource, long address, List<Integer> owners, String label) {
+
+  /**
+   * Only {@link #BLOCKED}, {@link #SPINNING}, {@link #POLLING} and {@link #PAUSED} can be stuck.
+   */
+  public enum State {
+    /** Running, or moved while it was looked at. */
+    RUNNING,
+    /** Asleep throughout the probe, with no time limit, on memory private to the process. */
+    BLOCKED,
+    /** On a CPU, and its registers and memory never change. */
+    SPINNING,
+    /** Always at one place, yielding or napping, but perhaps counting towards a limit. */
+    POLLING,
+    /** In a wait that time, input or another process can end. */
+    EXTERNAL,
+    /** In pause or sigsuspend, which only a signal handler ends. */
+    PAUSED,
+    /** Stopped by a signal or a debugger. */
+    STOPPED,
+    /** A runtime's own housekeeping thread, which releases none of the program's waits. */
+    HOUSEKEEPING
+  }
+
+  /** A state with no resource behind it. */
+  public static Wait of(State state, String label) {
+    return new Wait(state, Resource.NONE, 0, List.of(), label);
+  }
+}

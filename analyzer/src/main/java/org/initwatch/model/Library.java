@@ -1,0 +1,56 @@
+package org.initwatch.model;
+
+import org.initwatch.event.Event;
+import org.initwatch.event.Trait;
+import org.jspecify.annotations.Nullable;
+
+/** One ELF object, for as long as it stayed loaded in one process. */
+public final class Library {
+  private final Event.ObjectLoaded loaded;
+  private final long loadTime;
+  private final @Nullable Span loadedBy;
+  private final String name;
+  private boolean constructorsBegan;
+
+  Library(Event.ObjectLoaded loaded, long loadTime, @Nullable Span loadedBy) {
+    this.loaded = loaded;
+    this.loadTime = loadTime;
+    this.loadedBy = loadedBy;
+    this.name = Names.fileName(loaded.path());
+  }
+
+  /** The file name that it was loaded under. */
+  public String name() {
+    return name;
+  }
+
+  public String path() {
+    return loaded.path();
+  }
+
+  public Event.ObjectLoaded loaded() {
+    return loaded;
+  }
+
+  public long loadTime() {
+    return loadTime;
+  }
+
+  /** The load that brought it in; null for the program's start and for glibc's own loads. */
+  public @Nullable Span loadedBy() {
+    return loadedBy;
+  }
+
+  public boolean has(Trait trait) {
+    return trait.isIn(loaded.traits());
+  }
+
+  /** Whether it has constructors that have not begun. */
+  public boolean constructorsPending() {
+    return has(Trait.CONSTRUCTORS_WATCHED) && !constructorsBegan;
+  }
+
+  void beginConstructors() {
+    constructorsBegan = true;
+  }
+}

@@ -1,0 +1,34 @@
+package org.initwatch.model;
+
+import java.util.regex.Pattern;
+
+/** How objects are named in reports and fingerprints. */
+public final class Names {
+  private static final Pattern AFTER_SUFFIX = Pattern.compile("(\\.so)[.\\d].*$");
+  private static final Pattern ABI_TAG = Pattern.compile("\\.(cpython|pypy|abi)[\\w-]*(?=\\.so$)");
+  private static final Pattern VERSION_OR_HASH =
+      Pattern.compile(
+          "[-_.]([vr]?\\d[\\d.]*[a-z]?|[0-9a-f]{8,})(?=[-_.]|$)|\\d+(\\.\\d+)+|\\d{6,}");
+  private static final Pattern PLUMBING =
+      Pattern.compile(
+          "(ld-linux.*|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libinitwatch|linux-vdso)\\.so|\\[vdso]|");
+
+  private Names() {}
+
+  public static String fileName(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /**
+   * The file name without versions and build hashes: {@code libfoo-1.2.so.3} is {@code libfoo.so}.
+   */
+  public static String unversioned(String path) {
+    String name = AFTER_SUFFIX.matcher(fileName(path)).replaceFirst("$1");
+    return VERSION_OR_HASH.matcher(ABI_TAG.matcher(name).replaceFirst("")).replaceAll("");
+  }
+
+  /** Whether it is the C or C++ runtime or the shim, which only act for their callers. */
+  public static boolean isPlumbing(String path) {
+    return PLUMBING.matcher(unversioned(path)).matches();
+  }
+}

@@ -1,0 +1,13 @@
+package org.initwatch.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** An address, as an offset in the object that was there at the time; absolute when none was. */
+public record Place(@Nullable Library library, long offset) {
+  public static final Place NOWHERE = new Place(null, 0);
+
+  /** The object's file name, or empty. */
+  public String libraryName() {
+    return library == null ? "" : library.name();
+  }
+}

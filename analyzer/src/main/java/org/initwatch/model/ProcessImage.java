@@ -1,0 +1,163 @@
+package org.initwatch.model;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.initwatch.event.Entry;
+import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
+import org.initwatch.event.Outcome;
+import org.initwatch.event.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** One program in one process: from exec or fork to the next exec or the end. */
+public final class ProcessImage {
+  private final int pid;
+  private final long startTime;
+  private final Event.ProcessStart start;
+  private final @Nullable ProcessImage forkedFrom;
+  private final LockOrder lockOrder = new LockOrder();
+  final NavigableMap<Long, Library> mapped = new TreeMap<>();
+  final List<Library> libraries = new ArrayList<>(0);
+  final List<Span> spans = new ArrayList<>(0);
+  final List<Lookup> lookups = new ArrayList<>(0);
+  final Map<Integer, ThreadHistory> threads = new LinkedHashMap<>(2);
+  final Map<LabelKey, String> labels = new HashMap<>(0);
+  final List<Event.Snapshot> snapshots = new ArrayList<>(0);
+  final List<Event.MissingLibrary> missingLibraries = new ArrayList<>(0);
+  boolean forkedAmongThreads;
+  long lastTime;
+  @Nullable Integer waitStatus;
+  @Nullable Entry fatalSignal;
+  List<Frame> crashStack = List.of();
+
+  /** A dlsym call. {@code result} is where the symbol was found. */
+  public record Lookup(
+      long time, int tid, Place caller, String name, Outcome outcome, Place result) {}
+
+  record LabelKey(Resource resource, long id) {}
+
+  ProcessImage(
+      int pid, long startTime, Event.ProcessStart start, @Nullable ProcessImage forkedFrom) {
+    this.pid = pid;
+    this.startTime = startTime;
+    this.lastTime = startTime;
+    this.start = start;
+    this.forkedFrom = forkedFrom;
+  }
+
+  public int pid() {
+    return pid;
+  }
+
+  public long startTime() {
+    return startTime;
+  }
+
+  /** The time of its latest event. */
+  public long lastTime() {
+    return lastTime;
+  }
+
+  public Event.ProcessStart start() {
+    return start;
+  }
+
+  /** The executable's file name. */
+  public String program() {
+    return Names.fileName(start.executable());
+  }
+
+  /** The image that this one is a copy of, or null after an exec. */
+  public @Nullable ProcessImage forkedFrom() {
+    return forkedFrom;
+  }
+
+  /** Whether the fork that made it may have left other threads behind. */
+  public boolean forkedAmongThreads() {
+    return forkedAmongThreads;
+  }
+
+  /** The objects that this image loaded itself, in order, unloaded ones too. */
+  public List<Library> libraries() {
+    return Collections.unmodifiableList(libraries);
+  }
+
+  /** The objects in memory now, inherited ones too. */
+  public Collection<Library> mapped() {
+    return Collections.unmodifiableCollection(mapped.values());
+  }
+
+  /** Its activities, in the order they began. */
+  public List<Span> spans() {
+    return Collections.unmodifiableList(spans);
+  }
+
+  public List<Lookup> lookups() {
+    return Collections.unmodifiableList(lookups);
+  }
+
+  public Collection<ThreadHistory> threads() {
+    return Collections.unmodifiableCollection(threads.values());
+  }
+
+  /** The latest thread that had this id. */
+  public @Nullable ThreadHistory thread(int tid) {
+    return threads.get(tid);
+  }
+
+  /** What a thread is in the middle of, outermost first. */
+  public List<Span> openSpans(int tid) {
+    ThreadHistory thread = threads.get(tid);
+    return thread == null ? List.of() : thread.openSpans();
+  }
+
+  public LockOrder lockOrder() {
+    return lockOrder;
+  }
+
+  /** The name of a resource that has no address, or empty. */
+  public String label(Resource resource, long id) {
+    return labels.getOrDefault(new LabelKey(resource, id), "");
+  }
+
+  /** The last two snapshots, older first. */
+  public List<Event.Snapshot> snapshots() {
+    return Collections.unmodifiableList(snapshots);
+  }
+
+  public List<Event.MissingLibrary> missingLibraries() {
+    return Collections.unmodifiableList(missingLibraries);
+  }
+
+  /** As waitpid gave it; known only for processes that the launcher reaped. */
+  public @Nullable Integer waitStatus() {
+    return waitStatus;
+  }
+
+  /** The entry of its {@link Event.FatalSignal}. */
+  public @Nullable Entry fatalSignal() {
+    return fatalSignal;
+  }
+
+  public List<Frame> crashStack() {
+    return crashStack;
+  }
+
+  /** The object now at an address. */
+  public @Nullable Library libraryAt(long address) {
+    Map.Entry<Long, Library> below = mapped.floorEntry(address);
+    return below != null && address < below.getValue().loaded().end() ? below.getValue() : null;
+  }
+
+  public Place place(long address) {
+    Library library = libraryAt(address);
+    return new Place(library, library == null ? address : address - library.loaded().base());
+  }
+}

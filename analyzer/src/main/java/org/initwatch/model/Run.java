@@ -1,0 +1,86 @@
+package org.initwatch.model;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.initwatch.event.Event;
+import org.jspecify.annotations.Nullable;
+
+/** The model of one log: a command and its descendants. {@link RunBuilder} fills it. */
+public final class Run {
+  final List<ProcessImage> images = new ArrayList<>();
+  final Map<Integer, ProcessImage> current = new HashMap<>();
+  final Set<Event.Gap> gaps = new LinkedHashSet<>();
+  final Map<SymbolKey, Event.Symbol> symbols = new HashMap<>();
+  final Set<Place> unresolved = new LinkedHashSet<>();
+  Event.RunStart start = new Event.RunStart(0, "", "", List.of(), List.of());
+  long startTime;
+  long lastTime;
+  long eventCount;
+  Event.@Nullable Timeout timeout;
+
+  record SymbolKey(String path, long offset) {}
+
+  Run() {}
+
+  public Event.RunStart start() {
+    return start;
+  }
+
+  /** The time of the first event. */
+  public long startTime() {
+    return startTime;
+  }
+
+  public long lastTime() {
+    return lastTime;
+  }
+
+  public long eventCount() {
+    return eventCount;
+  }
+
+  /** In the order they began. */
+  public List<ProcessImage> images() {
+    return Collections.unmodifiableList(images);
+  }
+
+  /** The latest image of a process. */
+  public @Nullable ProcessImage image(int pid) {
+    return current.get(pid);
+  }
+
+  public Collection<Event.Gap> gaps() {
+    return Collections.unmodifiableSet(gaps);
+  }
+
+  public Event.@Nullable Timeout timeout() {
+    return timeout;
+  }
+
+  /** The symbol at a place. One that the log lacks is empty, and joins {@link #takeUnresolved}. */
+  public Event.Symbol symbol(Place place) {
+    Library library = place.library();
+    Event.Symbol symbol =
+        library == null ? null : symbols.get(new SymbolKey(library.path(), place.offset()));
+    if (symbol != null) {
+      return symbol;
+    }
+    if (library != null) {
+      unresolved.add(place);
+    }
+    return new Event.Symbol("", place.offset(), "", "", 0);
+  }
+
+  /** The places whose symbols were asked for in vain since the last call. */
+  public List<Place> takeUnresolved() {
+    List<Place> places = List.copyOf(unresolved);
+    unresolved.clear();
+    return places;
+  }
+}

@@ -1,0 +1,329 @@
+package org.initwatch.model;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.initwatch.event.Activity;
+import org.initwatch.event.Entry;
+import org.initwatch.event.Event;
+import org.initwatch.event.Hold;
+import org.initwatch.event.Loss;
+import org.initwatch.event.Outcome;
+import org.initwatch.event.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** Folds a log's events into a {@link Run}, in bounded memory. */
+public final class RunBuilder implements Consumer<Entry> {
+  /** Of each kind of history, the model keeps this many items for a run. */
+  static final int HISTORY_LIMIT = 250_000;
+
+  private static final int IMAGE_LIMIT = 50_000;
+  private static final int THREAD_LIMIT = 150_000;
+  private static final int NESTING_LIMIT = 1_000;
+  private static final int GAP_LIMIT = 50;
+
+  private final Run run = new Run();
+  private int spans;
+  private int libraries;
+  private int lookups;
+  private int requests;
+  private int labels;
+  private int threads;
+
+  public Run run() {
+    return run;
+  }
+
+  @Override
+  public void accept(Entry entry) {
+    if (run.eventCount++ == 0) {
+      run.startTime = entry.time();
+    }
+    run.lastTime = Math.max(run.lastTime, entry.time());
+    Event event = entry.event();
+    if (event instanceof Event.RunStart start) {
+      run.start = start;
+    } else if (event instanceof Event.Gap gap) {
+      addGap(gap);
+    } else if (event instanceof Event.Timeout timeout) {
+      run.timeout = timeout;
+    } else if (event instanceof Event.Symbol symbol) {
+      run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
+    } else if (event instanceof Event.ProcessStart start) {
+      add(new ProcessImage(entry.pid(), entry.time(), start, null));
+    } else if (event instanceof Event.Forked forked) {
+      fork(entry, forked);
+    } else {
+      ProcessImage image = image(entry.pid(), entry.time());
+      image.lastTime = Math.max(image.lastTime, entry.time());
+      if (!acceptForProcess(image, entry)) {
+        acceptForThread(image, entry);
+      }
+    }
+  }
+
+  private boolean acceptForProcess(ProcessImage image, Entry entry) {
+    Event event = entry.event();
+    if (event instanceof Event.ObjectUnloaded unloaded) {
+      image.mapped.remove(unloaded.start());
+    } else if (event instanceof Event.SymbolLookup lookup) {
+      if (hasRoom(lookups++, Loss.PREDICTION, "symbol look-ups")) {
+        image.lookups.add(
+            new ProcessImage.Lookup(
+                entry.time(),
+                entry.tid(),
+                image.place(lookup.site()),
+                lookup.name(),
+                lookup.outcome(),
+                image.place(lookup.result())));
+      }
+    } else if (event instanceof Event.ProcessEnd end) {
+      image.waitStatus = end.status();
+    } else if (event instanceof Event.Snapshot snapshot) {
+      if (image.snapshots.size() == 2) {
+        image.snapshots.remove(0);
+      }
+      image.snapshots.add(snapshot);
+    } else if (event instanceof Event.Label label) {
+      if (hasRoom(labels++, Loss.PREDICTION, "names of Java locks")) {
+        image.labels.put(new ProcessImage.LabelKey(label.resource(), label.id()), label.name());
+      }
+    } else if (event instanceof Event.HandedOver handedOver) {
+      image.lockOrder().handedOver.add(handedOver.address());
+    } else if (event instanceof Event.FatalSignal) {
+      image.fatalSignal = image.fatalSignal == null ? entry : image.fatalSignal;
+    } else if (event instanceof Event.CrashStack stack) {
+      image.crashStack = stack.frames();
+    } else if (event instanceof Event.MissingLibrary missing) {
+      image.missingLibraries.add(missing);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void acceptForThread(ProcessImage image, Entry entry) {
+    Event event = entry.event();
+    if (event instanceof Event.ThreadStart start) {
+      startThread(image, entry, start);
+      return;
+    }
+    ThreadHistory thread = thread(image, entry.tid(), entry.time());
+    Span inner = thread.open.isEmpty() ? null : thread.open.get(thread.open.size() - 1);
+    if (event instanceof Event.Begin begin) {
+      begin(image, thread, inner, entry.time(), begin);
+    } else if (event instanceof Event.End end) {
+      end(image, thread, entry.time(), end);
+    } else if (event instanceof Event.ObjectLoaded loaded) {
+      load(image, inner, entry.time(), loaded);
+    } else if (event instanceof Event.LoadError error) {
+      if (thread.lastLoad != null && !thread.lastLoad.outcome().succeeded()) {
+        thread.lastLoad.explain(error.message());
+      }
+    } else if (event instanceof Event.Request request) {
+      if (hasRoom(requests++, Loss.PREDICTION, "lock requests")) {
+        List<LockOrder.Use> held = new ArrayList<>(request.held().size());
+        for (Hold hold : request.held()) {
+          held.add(use(image, hold));
+        }
+        image
+            .lockOrder()
+            .requests
+            .add(
+                new LockOrder.Request(
+                    new ThreadHistory.Moment(thread, request.epoch()),
+                    use(image, request.wanted()),
+                    held,
+                    inner));
+      }
+    } else if (event instanceof Event.JoinUnderLock join) {
+      if (hasRoom(requests++, Loss.PREDICTION, "lock requests")) {
+        image
+            .lockOrder()
+            .joins
+            .add(
+                new LockOrder.Join(
+                    thread,
+                    thread(image, join.joinedTid(), entry.time()),
+                    use(image, join.lock()),
+                    image.place(join.joinSite()),
+                    image.place(join.requestSite()),
+                    inner));
+      }
+    } else if (event instanceof Event.ThreadJoined joined) {
+      ThreadHistory ended = image.thread(joined.joinedTid());
+      if (ended != null) {
+        ended.joinedAt = new ThreadHistory.Moment(thread, joined.epoch());
+      }
+    } else if (event instanceof Event.Blocked blocked) {
+      thread.blocked = blocked;
+    } else if (event instanceof Event.Unblocked) {
+      thread.blocked = null;
+    }
+  }
+
+  private void startThread(ProcessImage image, Entry entry, Event.ThreadStart start) {
+    ThreadHistory thread = image.thread(entry.tid());
+    // The same handle again is a new name; another handle is a new thread with a reused id.
+    if (thread == null
+        || (thread.handle != 0 && (start.parentTid() != 0 || thread.handle != start.handle()))) {
+      thread = newThread(image, entry.tid(), entry.time());
+    }
+    thread.name = start.name();
+    thread.handle = start.handle();
+    thread.stateAddress = start.state();
+    ThreadHistory parent = image.thread(start.parentTid());
+    if (parent != null) {
+      thread.routine = image.place(start.routine());
+      thread.createdAt = new ThreadHistory.Moment(parent, start.parentEpoch());
+    }
+  }
+
+  private void begin(
+      ProcessImage image,
+      ThreadHistory thread,
+      @Nullable Span parent,
+      long time,
+      Event.Begin begin) {
+    if (thread.open.size() == NESTING_LIMIT) {
+      addGap(
+          new Event.Gap(
+              Loss.RECORDS,
+              "activities nested more than " + NESTING_LIMIT + " deep were left out"));
+      return;
+    }
+    Library subject = image.libraryAt(begin.subject());
+    Span span = new Span(begin, thread.tid(), time, parent, image.place(begin.site()), subject);
+    if (begin.activity() == Activity.CONSTRUCTOR && subject != null) {
+      subject.beginConstructors();
+    }
+    thread.open.add(span);
+    if (hasRoom(spans++, Loss.PREDICTION, "loads and initialisers")) {
+      image.spans.add(span);
+    }
+  }
+
+  private static void end(ProcessImage image, ThreadHistory thread, long time, Event.End end) {
+    int index = thread.open.size() - 1;
+    while (index >= 0
+        && (thread.open.get(index).activity() != end.activity()
+            || thread.open.get(index).stack() != end.stack())) {
+      index--;
+    }
+    if (index < 0) {
+      return;
+    }
+    while (thread.open.size() > index + 1) {
+      thread.open.remove(thread.open.size() - 1).close(time, Outcome.UNKNOWN_EARLIER, null);
+    }
+    Span span = thread.open.remove(index);
+    span.close(time, end.outcome(), image.libraryAt(end.result()));
+    if (span.activity().isLoad()) {
+      thread.lastLoad = span;
+      thread.lastFailedLoad = end.outcome().failed() ? span : thread.lastFailedLoad;
+    }
+  }
+
+  private void load(
+      ProcessImage image, @Nullable Span inner, long time, Event.ObjectLoaded loaded) {
+    Span by = inner != null && inner.activity().isLoad() ? inner : null;
+    Library library = new Library(loaded, time, by);
+    if (image.mapped.size() < HISTORY_LIMIT) {
+      image.mapped.put(loaded.start(), library);
+    }
+    if (hasRoom(libraries++, Loss.PREDICTION, "loaded libraries")) {
+      image.libraries.add(library);
+    }
+  }
+
+  private void fork(Entry entry, Event.Forked forked) {
+    ProcessImage parent = image(forked.parentPid(), entry.time());
+    ProcessImage child = new ProcessImage(entry.pid(), entry.time(), parent.start(), parent);
+    child.mapped.putAll(parent.mapped);
+    child.lockOrder().handedOver.addAll(parent.lockOrder().handedOver);
+    child.forkedAmongThreads = parent.forkedAmongThreads || parent.threads.size() > 1;
+    add(child);
+  }
+
+  private static LockOrder.Use use(ProcessImage image, Hold hold) {
+    Resource kind = hold.resource() == Resource.READ_LOCK ? Resource.WRITE_LOCK : hold.resource();
+    return new LockOrder.Use(
+        new LockOrder.Lock(kind, image.place(hold.address()), hold.generation()),
+        hold.resource(),
+        image.place(hold.site()));
+  }
+
+  private ProcessImage image(int pid, long time) {
+    ProcessImage image = run.current.get(pid);
+    return image != null
+        ? image
+        : add(new ProcessImage(pid, time, new Event.ProcessStart(0, 0, 0, 0, ""), null));
+  }
+
+  private ProcessImage add(ProcessImage image) {
+    if (run.images.size() == IMAGE_LIMIT) {
+      forgetOldImages();
+    }
+    run.images.add(image);
+    run.current.put(image.pid(), image);
+    return image;
+  }
+
+  // Those that were heard from least recently go; a long-lived parent usually stays.
+  private void forgetOldImages() {
+    long median =
+        run.images.stream()
+            .mapToLong(ProcessImage::lastTime)
+            .sorted()
+            .skip(IMAGE_LIMIT / 2)
+            .findFirst()
+            .orElseThrow();
+    Predicate<ProcessImage> old = image -> image.lastTime <= median;
+    run.images.removeIf(old);
+    run.current.values().removeIf(old);
+    addGap(
+        new Event.Gap(
+            Loss.RECORDS,
+            "the run had more than "
+                + IMAGE_LIMIT
+                + " processes; the older ones were not analysed"));
+  }
+
+  private ThreadHistory thread(ProcessImage image, int tid, long time) {
+    ThreadHistory thread = image.thread(tid);
+    return thread != null ? thread : newThread(image, tid, time);
+  }
+
+  private ThreadHistory newThread(ProcessImage image, int tid, long time) {
+    if (++threads == THREAD_LIMIT) {
+      threads = 0;
+      for (ProcessImage each : run.images) {
+        each.threads.values().removeIf(thread -> thread.joinedAt != null);
+      }
+    }
+    ThreadHistory thread = new ThreadHistory(tid, time);
+    image.threads.put(tid, thread);
+    return thread;
+  }
+
+  private boolean hasRoom(int used, Loss loss, String what) {
+    if (used == HISTORY_LIMIT) {
+      addGap(
+          new Event.Gap(
+              loss,
+              "only the first "
+                  + HISTORY_LIMIT
+                  + " "
+                  + what
+                  + " are in the history; hangs are still found"));
+    }
+    return used >= 0 && used < HISTORY_LIMIT;
+  }
+
+  private void addGap(Event.Gap gap) {
+    if (run.gaps.size() < GAP_LIMIT) {
+      run.gaps.add(gap);
+    }
+  }
+}

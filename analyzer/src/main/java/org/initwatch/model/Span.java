@@ -1,0 +1,148 @@
+package org.initwatch.model;
+
+import org.initwatch.event.Activity;
+import org.initwatch.event.Event;
+import org.initwatch.event.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/** One activity of one thread, from its begin to its end. */
+public final class Span {
+  private final Event.Begin begin;
+  private final int tid;
+  private final long start;
+  private final @Nullable Span parent;
+  private final Place caller;
+  private final int depth;
+  private @Nullable Library subject;
+  private long end;
+  private boolean open = true;
+  private Outcome outcome = Outcome.UNKNOWN;
+  private String error = "";
+
+  Span(
+      Event.Begin begin,
+      int tid,
+      long start,
+      @Nullable Span parent,
+      Place caller,
+      @Nullable Library subject) {
+    this.begin = begin;
+    this.tid = tid;
+    this.start = start;
+    this.end = start;
+    this.parent = parent;
+    this.caller = caller;
+    this.subject = subject;
+    this.depth = parent == null ? 0 : parent.depth + 1;
+  }
+
+  public Activity activity() {
+    return begin.activity();
+  }
+
+  /** The name given to a load, or the Java class, hook or test; otherwise empty. */
+  public String name() {
+    return begin.name();
+  }
+
+  /** The mode given to a load. */
+  public long flags() {
+    return begin.flags();
+  }
+
+  /** The stack pointer at the begin, or zero. */
+  public long stack() {
+    return begin.stack();
+  }
+
+  public int tid() {
+    return tid;
+  }
+
+  public long start() {
+    return start;
+  }
+
+  /** For an open span, or one whose end was noticed late, the last moment seen inside it. */
+  public long end() {
+    return end;
+  }
+
+  public boolean isOpen() {
+    return open;
+  }
+
+  public @Nullable Span parent() {
+    return parent;
+  }
+
+  public int depth() {
+    return depth;
+  }
+
+  public Place caller() {
+    return caller;
+  }
+
+  /** The object opened, closed or initialised, or the tool that answered. */
+  public @Nullable Library subject() {
+    return subject;
+  }
+
+  public Outcome outcome() {
+    return outcome;
+  }
+
+  /** What dlerror said of a failed load, if the program asked. */
+  public String error() {
+    return error;
+  }
+
+  /** A few words for people, such as {@code libblas.so.3 constructor}. */
+  public String title() {
+    String object = subject == null ? "" : subject.name();
+    return switch (activity()) {
+      case DLOPEN -> "dlopen(" + quotedName() + ")";
+      case DLMOPEN -> "dlmopen(" + quotedName() + ")";
+      case DLCLOSE -> "dlclose(" + object + ")";
+      case CONSTRUCTOR -> object + " constructor";
+      case OMPT_START -> (object + " ompt_start_tool").strip();
+      case OMPT_INITIALIZE -> (object + " OMPT initialize").strip();
+      case ROCPROFILER_CONFIGURE -> (object + " rocprofiler_configure").strip();
+      case CUDA_INJECTION -> (object + " InitializeInjection").strip();
+      case EXIT -> "exit()";
+      case JAVA_LOAD -> "System.load(" + quotedName() + ")";
+      case JNI_ONLOAD -> (subject == null ? Names.fileName(name()) : object) + " JNI_OnLoad";
+      case PANAMA_LOOKUP -> "libraryLookup(" + quotedName() + ")";
+      case CLASS_INIT -> name() + ".<clinit>";
+      case SHUTDOWN_HOOK -> "shutdown hook " + name();
+      case TEST -> "test " + name();
+    };
+  }
+
+  private String quotedName() {
+    return name().isEmpty() ? "NULL" : '"' + Names.fileName(name()) + '"';
+  }
+
+  void sawActivityAt(long time) {
+    end = Math.max(end, time);
+  }
+
+  void close(long time, Outcome how, @Nullable Library result) {
+    open = false;
+    outcome = how;
+    if (!how.noticedLate()) {
+      sawActivityAt(time);
+    }
+    if (result != null) {
+      subject = result;
+    }
+    if (parent != null) {
+      parent.sawActivityAt(end);
+    }
+  }
+
+  void explain(String message) {
+    error = message;
+  }
+}

@@ -1,0 +1,80 @@
+package org.initwatch.model;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.initwatch.event.Event;
+import org.jspecify.annotations.Nullable;
+
+/** What the log says about one thread. */
+public final class ThreadHistory {
+  private final int tid;
+  private final long startTime;
+  final List<Span> open = new ArrayList<>(0);
+  String name = "";
+  long handle;
+  long stateAddress;
+  Place routine = Place.NOWHERE;
+  @Nullable Moment createdAt;
+  @Nullable Moment joinedAt;
+  @Nullable Span lastLoad;
+  @Nullable Span lastFailedLoad;
+  Event.@Nullable Blocked blocked;
+
+  /** A stretch of one thread's life between two of its creates or joins. */
+  public record Moment(ThreadHistory thread, long epoch) {}
+
+  ThreadHistory(int tid, long startTime) {
+    this.tid = tid;
+    this.startTime = startTime;
+  }
+
+  public int tid() {
+    return tid;
+  }
+
+  public long startTime() {
+    return startTime;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Its {@code pthread_t}. */
+  public long handle() {
+    return handle;
+  }
+
+  /** Where the shim keeps this thread's holds, or zero. */
+  public long stateAddress() {
+    return stateAddress;
+  }
+
+  /** The function it was started on. */
+  public Place routine() {
+    return routine;
+  }
+
+  /** What it is in the middle of, outermost first. */
+  public List<Span> openSpans() {
+    return Collections.unmodifiableList(open);
+  }
+
+  public @Nullable Moment createdAt() {
+    return createdAt;
+  }
+
+  public @Nullable Moment joinedAt() {
+    return joinedAt;
+  }
+
+  public @Nullable Span lastFailedLoad() {
+    return lastFailedLoad;
+  }
+
+  /** The wait that the shim saw it begin and not end. */
+  public Event.@Nullable Blocked blocked() {
+    return blocked;
+  }
+}

@@ -1,0 +1,28 @@
+package org.initwatch.probe;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Another process's address space. */
+public interface Memory {
+
+  /** Fills as much of {@code into} as is readable from {@code address} on, and says how much. */
+  int read(long address, byte[] into);
+
+  /** The little-endian word there, or 0 when it cannot be read. */
+  default long word(long address) {
+    return bytes(address, 8).getLong(0);
+  }
+
+  /** The little-endian int there, or 0 when it cannot be read. */
+  default int integer(long address) {
+    return bytes(address, 4).getInt(0);
+  }
+
+  /** A copy in which unreadable bytes are zero. */
+  default ByteBuffer bytes(long address, int length) {
+    byte[] copy = new byte[length];
+    read(address, copy);
+    return ByteBuffer.wrap(copy).order(ByteOrder.LITTLE_ENDIAN);
+  }
+}
