@@ -34,7 +34,7 @@ public sealed interface Event {
       implements Event {}
 
   /** A join returned, which began this epoch of the joining thread. */
-  record ThreadJoined(int joinedTid, long epoch) implements Event {}
+  record ThreadJoined(long handle, long epoch) implements Event {}
 
   /**
    * An ELF object occupies {@code start} to {@code end}. {@code traits} is a set of {@link Trait}.

@@ -28,6 +28,7 @@ public final class ProcessImage {
   final List<Span> spans = new ArrayList<>(0);
   final List<Lookup> lookups = new ArrayList<>(0);
   final Map<Integer, ThreadHistory> threads = new LinkedHashMap<>(2);
+  final Map<Long, ThreadHistory> threadsByHandle = new HashMap<>(2);
   final Map<LabelKey, String> labels = new HashMap<>(0);
   final List<Event.Snapshot> snapshots = new ArrayList<>(0);
   final List<Event.MissingLibrary> missingLibraries = new ArrayList<>(0);

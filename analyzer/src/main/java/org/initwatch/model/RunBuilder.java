@@ -111,6 +111,7 @@ public final class RunBuilder implements Consumer<Entry> {
     }
     ThreadHistory thread = thread(image, entry.tid(), entry.time());
     Span inner = thread.open.isEmpty() ? null : thread.open.get(thread.open.size() - 1);
+    thread.blocked = null; // Any record of a thread shows that its last wait is over.
     if (event instanceof Event.Begin begin) {
       begin(image, thread, inner, entry.time(), begin);
     } else if (event instanceof Event.End end) {
@@ -152,14 +153,12 @@ public final class RunBuilder implements Consumer<Entry> {
                     inner));
       }
     } else if (event instanceof Event.ThreadJoined joined) {
-      ThreadHistory ended = image.thread(joined.joinedTid());
+      ThreadHistory ended = image.threadsByHandle.remove(joined.handle());
       if (ended != null) {
         ended.joinedAt = new ThreadHistory.Moment(thread, joined.epoch());
       }
     } else if (event instanceof Event.Blocked blocked) {
       thread.blocked = blocked;
-    } else if (event instanceof Event.Unblocked) {
-      thread.blocked = null;
     }
   }
 
@@ -170,6 +169,7 @@ public final class RunBuilder implements Consumer<Entry> {
         || (thread.handle != 0 && (start.parentTid() != 0 || thread.handle != start.handle()))) {
       thread = newThread(image, entry.tid(), entry.time());
     }
+    image.threadsByHandle.put(start.handle(), thread);
     thread.name = start.name();
     thread.handle = start.handle();
     thread.stateAddress = start.state();

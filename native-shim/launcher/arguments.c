@@ -1,0 +1,90 @@
+/* Checks the options of run and record, so that a mistake is told before the command starts. */
+#include "launcher.h"
+#include <errno.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct option {
+    const char *name;
+    enum { FOLDER, INPUT_FILE, OUTPUT_FILE, PATTERN } takes;
+    const char *pattern, *expected;
+} options[] = {
+    {"log", FOLDER, NULL, NULL},
+    {"json", OUTPUT_FILE, NULL, NULL},
+    {"junit", OUTPUT_FILE, NULL, NULL},
+    {"sarif", OUTPUT_FILE, NULL, NULL},
+    {"html", OUTPUT_FILE, NULL, NULL},
+    {"trace", OUTPUT_FILE, NULL, NULL},
+    {"write-baseline", OUTPUT_FILE, NULL, NULL},
+    {"baseline", INPUT_FILE, NULL, NULL},
+    {"fail-on", PATTERN, "^(deadlock|hazard|never)$", "deadlock, hazard or never"},
+    {"on-deadlock", PATTERN, "^(kill|keep)$", "kill or keep"},
+    {"timeout", PATTERN, "^0*[1-9][0-9]{0,8}(ms|s|m|h)?$", "a duration such as 90, 90s or 5m"},
+};
+
+bool asks_for_help(char **arguments)
+{
+    for (char **at = arguments + 1; *at && strcmp(*at, "--") != 0 && **at == '-';
+         at += strchr(*at, '=') || !at[1] ? 1 : 2)
+        if (strcmp(*at, "--help") == 0 || strcmp(*at, "-h") == 0)
+            return true;
+    return false;
+}
+
+static const struct option *find_option(const char *argument, const char *command)
+{
+    size_t length = strcspn(argument, "=");
+    size_t known = strcmp(command, "record") == 0 ? 1 : COUNT(options);
+    for (size_t i = 0; i < known; i++)
+        if (strncmp(argument, "--", 2) == 0 && length == strlen(options[i].name) + 2 &&
+            strncmp(argument + 2, options[i].name, length - 2) == 0)
+            return &options[i];
+    fail(EXIT_OWN_FAILURE, "%s has no option %.*s. See initwatch %s --help.", command, (int)length,
+         argument, command);
+}
+
+static void check_value(const struct option *option, const char *value)
+{
+    if (!*value)
+        fail(EXIT_OWN_FAILURE, "--%s needs a value", option->name);
+    if (option->takes == INPUT_FILE && access(value, R_OK) != 0)
+        fail(EXIT_OWN_FAILURE, "cannot read --%s %s: %s", option->name, value, strerror(errno));
+    regex_t pattern;
+    if (option->takes == PATTERN &&
+        (regcomp(&pattern, option->pattern, REG_EXTENDED | REG_NOSUB) != 0 ||
+         regexec(&pattern, value, 0, NULL, 0) != 0))
+        fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, option->expected, value);
+}
+
+struct invocation parse_invocation(char **arguments)
+{
+    const char *command = *arguments++;
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    struct invocation invocation = {.watched = strcmp(command, "run") == 0,
+                                    .options = calloc(count + 1, sizeof(char *))};
+    char **next_option = invocation.options;
+    for (; *arguments && **arguments == '-' && strcmp(*arguments, "--") != 0; arguments++) {
+        const struct option *option = find_option(*arguments, command);
+        const char *value = strchr(*arguments, '=');
+        if (value)
+            value++;
+        else
+            value = arguments[1] && strcmp(arguments[1], "--") != 0 ? *++arguments : "";
+        check_value(option, value);
+        if (option->takes == FOLDER)
+            invocation.log = value;
+        else
+            *next_option++ = formatted("%s=%s", option->name, value);
+    }
+    invocation.command = arguments + (*arguments && strcmp(*arguments, "--") == 0);
+    if (!*invocation.command)
+        fail(EXIT_OWN_FAILURE, "no command given. Usage: initwatch %s %s -- COMMAND...", command,
+             invocation.watched ? "[options]" : "--log DIR");
+    if (!invocation.watched && !invocation.log)
+        fail(EXIT_OWN_FAILURE, "record needs --log DIR");
+    return invocation;
+}

@@ -1,0 +1,43 @@
+/* Checks, prepares and runs the user's command. */
+#include "../src/preload_list.h"
+#include "../src/program_kind.h"
+#include "launcher.h"
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void check_command(char **command)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    if (!program_find(command[0], getenv("PATH"), path, sizeof path) ||
+        (stat(path, &file) != 0 && errno == ENOENT))
+        fail(EXIT_NOT_FOUND, "%s: command not found", command[0]);
+    if (access(path, X_OK) != 0 || S_ISDIR(file.st_mode))
+        fail(EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
+             strerror(access(path, X_OK) != 0 ? errno : EISDIR));
+    enum program_kind kind = program_kind_of(path);
+    if (kind != PROGRAM_WATCHABLE)
+        fail(EXIT_OWN_FAILURE, "cannot watch %s: %s. It was not started.", command[0],
+             program_kind_reason(kind));
+}
+
+void add_watching_to_environment(void)
+{
+    const char *shim = installed_without_separators("lib/" SHIM_FILE_NAME);
+    const char *before = getenv("LD_PRELOAD");
+    before = before ? before : "";
+    char list[strlen(before) + strlen(shim) + 2];
+    preload_list_write(list, before, shim);
+    setenv("LD_PRELOAD", list, true);
+    setenv(JOURNAL_VARIABLE, journal_path, true);
+}
+
+void become(char **command)
+{
+    execvp(command[0], command);
+    fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
+         strerror(errno));
+}

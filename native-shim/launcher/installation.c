@@ -1,0 +1,109 @@
+/* Finds the other parts of the installation, and starts the analyzer apart from the user's setup.
+ */
+#include "launcher.h"
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *installed(const char *relative_path)
+{
+    static char *home;
+    if (!home) {
+        char *launcher = realpath("/proc/self/exe", NULL);
+        if (!launcher)
+            launcher = realpath((const char *)getauxval(AT_EXECFN), NULL);
+        if (!launcher)
+            fail(EXIT_OWN_FAILURE, "cannot find where initwatch is installed: %s", strerror(errno));
+        home = dirname(dirname(launcher));
+    }
+    return formatted("%s/%s", home, relative_path);
+}
+
+static void make_private_folder(const char *path)
+{
+    struct stat folder;
+    mkdir(path, 0700);
+    if (lstat(path, &folder) != 0 || !S_ISDIR(folder.st_mode) || folder.st_uid != geteuid() ||
+        folder.st_mode & 077)
+        fail(EXIT_OWN_FAILURE, "%s is not a private folder of this user. Remove it, or set TMPDIR.",
+             path);
+}
+
+/* The link is shared by all runs, and stays: a recorded program may outlive any of them. */
+char *installed_without_separators(const char *relative_path)
+{
+    static const char separators[] = " :\t\n$'\"=";
+    char *path = installed(relative_path);
+    if (!strpbrk(path, separators))
+        return path;
+    const char *root = strpbrk(temporary_root(), separators) ? "/tmp" : temporary_root();
+    char *folder = formatted("%s/initwatch-links-%d", root, (int)geteuid());
+    make_private_folder(folder);
+    char *home = installed("");
+    char *link = formatted("%s/%016lx", folder, text_hash(home));
+    if (symlink(home, link) != 0 && errno != EEXIST)
+        fail(EXIT_OWN_FAILURE, "cannot link %s, which LD_PRELOAD needs in place of %s: %s", link,
+             home, strerror(errno));
+    return formatted("%s/%s", link, relative_path);
+}
+
+static char *find_java(void)
+{
+    char *java = installed("runtime/bin/java");
+    if (access(java, X_OK) == 0)
+        return java;
+    /* Not JAVA_HOME first: that is the watched program's, and may be older than the analyzer. */
+    java = installed("lib/jdk/bin/java");
+    char *built_with = realpath(java, NULL);
+    if (built_with)
+        return built_with;
+    return getenv("JAVA_HOME") ? formatted("%s/bin/java", getenv("JAVA_HOME")) : "java";
+}
+
+char **analyzer_command(char **arguments)
+{
+    char *start[] = {find_java(),
+                     formatted("-XX:SharedArchiveFile=%s", installed("lib/analyzer.jsa")),
+                     "-Xlog:disable",
+                     "-Xshare:auto",
+                     "-XX:TieredStopAtLevel=1",
+                     "-XX:+UseSerialGC",
+                     "-XX:-UsePerfData",
+                     "-Xms16m",
+                     "-Xmx512m",
+                     "-XX:CompressedClassSpaceSize=64m",
+                     "-XX:ReservedCodeCacheSize=32m",
+                     "-Dsun.misc.unsafe.memory.access=allow",
+                     formatted("-Djava.io.tmpdir=%s", temporary_root()),
+                     formatted("-Dinitwatch.home=%s", installed("")),
+                     "-jar",
+                     installed("lib/analyzer.jar")};
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    char **command = calloc(COUNT(start) + count + 1, sizeof *command);
+    memcpy(command, start, sizeof start);
+    memcpy(command + COUNT(start), arguments, count * sizeof *command);
+    return command;
+}
+
+char **analyzer_environment(void)
+{
+    static const char *const passed[] = {
+        "PATH=", "TERM=", "NO_COLOR=", "TMPDIR=", "TZ=", "GITHUB_"};
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **environment = calloc(count + 2, sizeof *environment);
+    char **next = environment;
+    *next++ = "LC_ALL=C.UTF-8"; /* Java reads file names in the locale's encoding. */
+    for (char **variable = environ; *variable; variable++)
+        for (size_t i = 0; i < COUNT(passed); i++)
+            if (text_after(*variable, passed[i]))
+                *next++ = *variable;
+    return environment;
+}

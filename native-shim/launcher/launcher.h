@@ -1,0 +1,57 @@
+/* The launcher is static C so that the command starts at once, and no preload reaches it. */
+#pragma once
+#include "../src/journal.h"
+#include <limits.h>
+#include <sys/types.h>
+
+enum {
+    EXIT_FINDING = 66,
+    EXIT_TIMEOUT = 124,
+    EXIT_OWN_FAILURE = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127
+};
+
+struct invocation {
+    bool watched; /* run, as opposed to record */
+    const char *log;
+    char **options; /* for the watcher, as key=value; ends with NULL */
+    char **command;
+};
+
+struct log_folder {
+    char *path;
+    bool temporary;
+};
+
+/* messages.c */
+__attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
+__attribute__((format(printf, 2, 3), noreturn)) void fail(int status, const char *format, ...);
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *formatted(const char *format, ...);
+
+/* arguments.c */
+bool asks_for_help(char **arguments);
+struct invocation parse_invocation(char **arguments);
+
+/* installation.c */
+char *installed(const char *relative_path);
+/* A path to an installed file that has no character that a list in a variable would split at. */
+char *installed_without_separators(const char *relative_path);
+/* The command line of the analyzer, with these arguments, which end with NULL. */
+char **analyzer_command(char **arguments);
+char **analyzer_environment(void);
+
+/* log_folder.c */
+const char *temporary_root(void);
+/* Makes the folder and opens a journal in it. False, after a warning, if there is no room. */
+bool open_log(const struct invocation *invocation, struct log_folder *folder);
+void record_run_start(char **command);
+
+/* command.c */
+void check_command(char **command);
+void add_watching_to_environment(void);
+__attribute__((noreturn)) void become(char **command);
+
+/* supervisor.c */
+__attribute__((noreturn)) void supervise(const struct invocation *invocation,
+                                         const struct log_folder *folder);

@@ -1,0 +1,26 @@
+#include "launcher.h"
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    bool has_command = argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "record") == 0);
+    if (!has_command || asks_for_help(argv + 1)) {
+        char **analyzer = analyzer_command(argv + 1);
+        execvpe(analyzer[0], analyzer, analyzer_environment());
+        fail(EXIT_OWN_FAILURE, "cannot start %s: %s. Install Java 17 or later, or set JAVA_HOME.",
+             analyzer[0], strerror(errno));
+    }
+    struct invocation invocation = parse_invocation(argv + 1);
+    check_command(invocation.command);
+    struct log_folder folder;
+    if (!open_log(&invocation, &folder))
+        become(invocation.command);
+    record_run_start(invocation.command);
+    if (invocation.watched)
+        supervise(&invocation, &folder);
+    journal->command_pid = getpid();
+    add_watching_to_environment();
+    become(invocation.command);
+}

@@ -1,0 +1,105 @@
+#include "crash.h"
+#include "loads.h"
+#include "objects.h"
+#include "real.h"
+
+enum { STACK_BYTES = 128 << 10, WORD_LIMIT = 2048, FIXED_VALUES = 4 + MACHINE_REGISTERS };
+
+/* As the kernel has it, which is not as libc does. */
+struct kernel_action {
+    uintptr_t handler;
+    unsigned long flags;
+    uintptr_t restorer;
+    uint64_t mask;
+};
+
+/* Only words that an unwinder needs, so that none of the program's data reaches the log. */
+static bool is_worth_keeping(uint64_t word, uintptr_t stack)
+{
+    return word - stack < STACK_BYTES || objects_at(word);
+}
+
+static void record_signal(int number, const siginfo_t *info, const ucontext_t *context)
+{
+    static uint64_t values[FIXED_VALUES + 2 * WORD_LIMIT];
+    uint64_t *registers = values + 3, *words = values + FIXED_VALUES;
+    machine_registers(context, registers);
+    uintptr_t stack = registers[MACHINE_STACK_REGISTER] & ~(uintptr_t)7;
+    for (int i = 0; i < MACHINE_REGISTERS - 1; i++)
+        registers[i] = is_worth_keeping(registers[i], stack) ? registers[i] : 0;
+    size_t count = 0;
+    for (uintptr_t at = stack; at < stack + STACK_BYTES && count < 2UL * WORD_LIMIT; at += 8) {
+        if ((at == stack || at % PAGE_BYTES == 0) && !is_readable(at))
+            break;
+        if (is_worth_keeping(*(const uint64_t *)at, stack)) {
+            words[count++] = at;
+            words[count++] = *(const uint64_t *)at;
+        }
+    }
+    values[0] = number;
+    values[1] = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
+    values[2] = MACHINE_REGISTERS;
+    values[FIXED_VALUES - 1] = count;
+    RECORD(KIND_FATAL_SIGNAL, .values = values, .value_count = FIXED_VALUES + count);
+}
+
+static void on_fatal_signal(int number, siginfo_t *info, void *context)
+{
+    static bool recorded;
+    static const struct kernel_action fatal;
+    SYSCALL(rt_sigaction, number, &fatal, 0, sizeof fatal.mask);
+    if (!__atomic_exchange_n(&recorded, true, __ATOMIC_ACQ_REL))
+        record_signal(number, info, context);
+    /* It arrives when this returns, so the core dump has the original registers and cause. */
+    if (SYSCALL(rt_tgsigqueueinfo, SYSCALL(getpid), SYSCALL(gettid), number, info) != 0)
+        SYSCALL(tgkill, SYSCALL(getpid), SYSCALL(gettid), number);
+}
+
+void crash_watch(void)
+{
+    static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    static const struct sigaction action = {.sa_sigaction = on_fatal_signal,
+                                            .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    /* A shim that was loaded late interposes nothing, so it could not hide its handler. */
+    __typeof__(&sigaction) install = (__typeof__(install))real_find_in_glibc("sigaction");
+    if (!install || !real_find_next("sigaction"))
+        return;
+    for (size_t i = 0; i < COUNT(fatal_signals); i++) {
+        struct kernel_action before = {0};
+        if (SYSCALL(rt_sigaction, fatal_signals[i], 0, &before, sizeof before.mask) == 0 &&
+            !before.handler)
+            install(fatal_signals[i], &action, NULL);
+    }
+}
+
+static sighandler_t hide(sighandler_t handler)
+{
+    return (uintptr_t)handler == (uintptr_t)on_fatal_signal ? SIG_DFL : handler;
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+    int result = REAL(sigaction)(number, action, before);
+    if (result == 0 && before && before->sa_sigaction == on_fatal_signal) {
+        before->sa_handler = SIG_DFL;
+        before->sa_flags = 0;
+        before->sa_restorer = NULL;
+    }
+    return result;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler)
+{
+    return hide(REAL(signal)(number, handler));
+}
+
+EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return hide(REAL(sysv_signal)(number, handler));
+}
+
+/* What `signal` means in strict ISO C mode. */
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return hide(REAL(sysv_signal)(number, handler));
+}

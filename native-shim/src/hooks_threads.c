@@ -1,0 +1,143 @@
+/* Creates, joins and wake-ups, which tell what cannot happen at the same time. */
+#include "gil.h"
+#include "glibc_private.h"
+#include "order.h"
+#include "real.h"
+
+enum { LAUNCH_SLOTS = 512 };
+
+static struct launch {
+    bool taken;
+    void *argument;
+    struct thread_origin origin;
+} launches[LAUNCH_SLOTS];
+
+static struct launch *take_launch(void)
+{
+    for (int i = 0; journal && i < LAUNCH_SLOTS; i++)
+        if (!__atomic_exchange_n(&launches[i].taken, true, __ATOMIC_ACQUIRE))
+            return &launches[i];
+    return NULL;
+}
+
+static void *start_thread(void *slot)
+{
+    struct launch *launch = slot;
+    void *argument = launch->argument;
+    void *(*routine)(void *) = (void *(*)(void *))launch->origin.routine;
+    thread_announce(&launch->origin);
+    STORE(launch->taken, false);
+    return routine(argument);
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                          void *(*routine)(void *), void *argument)
+{
+    thread_prepare();
+    thread_notice_fork();
+    process_has_threads = true;
+    struct launch *launch = take_launch();
+    if (!launch)
+        return REAL(pthread_create)(handle, attributes, routine, argument);
+    launch->argument = argument;
+    launch->origin = (struct thread_origin){(uintptr_t)routine, self.tid, self.epoch++};
+    int result = REAL(pthread_create)(handle, attributes, start_thread, launch);
+    if (result != 0)
+        STORE(launch->taken, false);
+    return result;
+}
+
+/* Static TLS is at the same distance from every thread's handle. NULL for a bad handle. */
+static const struct thread *state_of(pthread_t handle)
+{
+    uintptr_t state = handle + ((uintptr_t)&self - machine_thread_pointer());
+    return journal && is_readable(state) && is_readable(state + sizeof self - 1)
+               ? (const struct thread *)state
+               : NULL;
+}
+
+EXPORT int pthread_join(pthread_t handle, void **value)
+{
+    thread_prepare();
+    const struct thread *other = state_of(handle);
+    if (!other || other == &self)
+        return REAL(pthread_join)(handle, value);
+    order_join(other, CALLER);
+    struct hold wanted = hold_of(RESOURCE_THREAD, (const void *)handle, CALLER);
+    bool recorded =
+        (self.top > HOLDS_EMPTY || self.activities) && order_record_contended(wanted, other->tid);
+    struct hold outer = wait_begin(wanted);
+    int result = REAL(pthread_join)(handle, value);
+    wait_end(outer);
+    order_record_unblocked(recorded);
+    if (result == 0)
+        RECORD(KIND_THREAD_JOINED, VALUES(handle, ++self.epoch));
+    return result;
+}
+
+/* Waking from a condition wait asks for its mutex again, under whatever else is held. */
+static void before_condition_wait(const pthread_mutex_t *mutex, uintptr_t site)
+{
+    if (gil_owns(mutex))
+        return;
+    self.condition_mutex = (uintptr_t)mutex;
+    uint32_t slot = thread_find((uintptr_t)mutex);
+    if (slot && slot != self.top) {
+        struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
+        thread_remove(slot);
+        order_request(hold);
+        thread_push(hold);
+    }
+}
+
+static void before_signal(const pthread_cond_t *condition, uintptr_t site)
+{
+    if (gil_owns(condition))
+        gil_signalled(condition, site);
+    else
+        order_signalled();
+}
+
+/* Only callers of this exact version bind here; the older one has another layout. */
+#define CONDITION_VERSION(function, name) __asm__(".symver " #function ", " #name "@GLIBC_2.3.2")
+CONDITION_VERSION(condition_wait, pthread_cond_wait);
+CONDITION_VERSION(condition_timed_wait, pthread_cond_timedwait);
+CONDITION_VERSION(condition_signal, pthread_cond_signal);
+CONDITION_VERSION(condition_broadcast, pthread_cond_broadcast);
+
+EXPORT int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
+{
+    before_condition_wait(mutex, CALLER);
+    return REAL(pthread_cond_wait)(condition, mutex);
+}
+
+EXPORT int condition_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                const struct timespec *limit)
+{
+    before_condition_wait(mutex, CALLER);
+    return REAL(pthread_cond_timedwait)(condition, mutex, limit);
+}
+
+EXPORT int condition_signal(pthread_cond_t *condition)
+{
+    before_signal(condition, CALLER);
+    return REAL(pthread_cond_signal)(condition);
+}
+
+EXPORT int condition_broadcast(pthread_cond_t *condition)
+{
+    order_signalled();
+    return REAL(pthread_cond_broadcast)(condition);
+}
+
+EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
+{
+    order_signalled();
+    return REAL(pthread_barrier_wait)(barrier);
+}
+
+EXPORT int sem_post(sem_t *semaphore)
+{
+    order_signalled();
+    return REAL(sem_post)(semaphore);
+}

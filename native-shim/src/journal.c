@@ -1,0 +1,191 @@
+#include "journal.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+enum {
+    FULL_SIZE = JOURNAL_DATA_OFFSET + JOURNAL_CAPACITY,
+    SMALL_WINDOW = 2 << 20,
+    GROWTH_LIMIT = 4 << 20,
+    TEXT_LIMIT = 4096,
+};
+
+struct journal_header *journal;
+char journal_path[PATH_BYTES];
+int (*journal_clock)(clockid_t, struct timespec *);
+static uint64_t window;
+
+static uint64_t limit_of(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYSCALL(getrlimit, resource, &limit);
+    return limit.rlim_cur;
+}
+
+/* For file systems without fallocate. Appending never overwrites another process's records. */
+static long append_zeros(long descriptor, uint64_t size)
+{
+    static char zeros[16 << 10];
+    long result = SYSCALL(fcntl, descriptor, F_SETFL, O_APPEND);
+    while (result >= 0 && (uint64_t)SYSCALL(lseek, descriptor, 0, SEEK_END) < size)
+        result = SYSCALL(write, descriptor, zeros, sizeof zeros);
+    return result < 0 ? result : SYSCALL(fcntl, descriptor, F_SETFL, 0);
+}
+
+/* Blocks are allocated up front: a write to a hole on a full disk would raise SIGBUS. */
+static long allocate(long descriptor, uint64_t from, uint64_t size)
+{
+    if (size + GROWTH_LIMIT / 64 > limit_of(RLIMIT_FSIZE))
+        return -EFBIG; /* Passing the limit would raise SIGXFSZ. */
+    long result = SYSCALL(fallocate, descriptor, 0, from, size - from);
+    return result == -EOPNOTSUPP ? append_zeros(descriptor, size) : result;
+}
+
+long journal_create(int descriptor)
+{
+    static const struct journal_header empty = {
+        .magic = JOURNAL_MAGIC, .version = JOURNAL_VERSION, .file_size = JOURNAL_FIRST_SIZE};
+    long result = allocate(descriptor, 0, JOURNAL_FIRST_SIZE);
+    if (result == 0)
+        result = SYSCALL(pwrite64, descriptor, &empty, sizeof empty, 0);
+    return result < 0 ? result : 0;
+}
+
+bool journal_open(const char *path)
+{
+    long descriptor = SYSCALL(open, path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return false;
+    /* Under a tight address-space limit, the program needs the room more than we do. */
+    window = limit_of(RLIMIT_AS) / 64 < FULL_SIZE ? SMALL_WINDOW : FULL_SIZE;
+    long mapping = -1;
+    if (SYSCALL(lseek, descriptor, 0, SEEK_END) >= JOURNAL_FIRST_SIZE)
+        mapping = SYSCALL(mmap, 0, window, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    SYSCALL(close, descriptor);
+    if (mapping < 0)
+        return false;
+    /* Read-ahead on a first touch would fill megabytes of page cache with zeros. */
+    SYSCALL(madvise, mapping, window, MADV_RANDOM);
+    struct journal_header *header = (struct journal_header *)mapping;
+    if (header->magic != JOURNAL_MAGIC || header->version != JOURNAL_VERSION) {
+        SYSCALL(munmap, mapping, window);
+        return false;
+    }
+    text_append(journal_path, journal_path + sizeof journal_path, path);
+    STORE(journal, header);
+    return true;
+}
+
+static bool grow_to_hold(uint64_t end)
+{
+    uint64_t size = LOAD(journal->file_size);
+    if (end <= size)
+        return true;
+    uint64_t wanted = end + (end < GROWTH_LIMIT ? end : GROWTH_LIMIT);
+    wanted = wanted < FULL_SIZE ? wanted : FULL_SIZE;
+    long descriptor = SYSCALL(open, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return false;
+    long result = allocate(descriptor, size, wanted);
+    SYSCALL(close, descriptor);
+    while (result == 0 && size < wanted &&
+           !__atomic_compare_exchange_n(&journal->file_size, &size, wanted, false, __ATOMIC_RELEASE,
+                                        __ATOMIC_ACQUIRE))
+        ;
+    return result == 0;
+}
+
+static struct journal_record *record_at(uint64_t position)
+{
+    return (void *)((char *)journal + JOURNAL_DATA_OFFSET + position % JOURNAL_CAPACITY);
+}
+
+static uint64_t commit_word(uint64_t position, uint64_t bytes, enum event_kind kind)
+{
+    uint64_t tag = (position + 1) * JOURNAL_TAG_FACTOR >> COMMIT_TAG_SHIFT;
+    return tag << COMMIT_TAG_SHIFT | bytes / 8 << COMMIT_LENGTH_SHIFT | kind;
+}
+
+static bool reserve(uint64_t bytes, uint64_t backlog_limit, uint64_t *position)
+{
+    for (;;) {
+        /* In this order, so that the backlog is never negative. */
+        uint64_t consumed = LOAD(journal->consumed);
+        uint64_t start = LOAD(journal->reserved);
+        uint64_t to_wrap = JOURNAL_CAPACITY - start % JOURNAL_CAPACITY;
+        uint64_t taken = bytes < to_wrap ? bytes : to_wrap;
+        uint64_t end = JOURNAL_DATA_OFFSET + start % JOURNAL_CAPACITY + taken;
+        if (start % 8 || start + taken - consumed > backlog_limit || end > window ||
+            !grow_to_hold(end))
+            return false;
+        if (!__atomic_compare_exchange_n(&journal->reserved, &start, start + taken, false,
+                                         __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
+            continue;
+        STORE(record_at(start)->commit,
+              commit_word(start, taken, taken == bytes ? KIND_UNFINISHED : KIND_PADDING));
+        if (taken == bytes) {
+            *position = start;
+            return true;
+        }
+    }
+}
+
+struct timespec journal_now(clockid_t clock)
+{
+    struct timespec now = {0, 0};
+    if (!journal_clock || journal_clock(clock, &now) != 0)
+        SYSCALL(clock_gettime, clock, &now);
+    return now;
+}
+
+static size_t stored_length(const char *text)
+{
+    size_t length = text_length(text);
+    return length < TEXT_LIMIT ? length : TEXT_LIMIT;
+}
+
+static void write_texts(char *at, const char *limit, const struct event *event)
+{
+    /* Bounded, because another thread may have changed a text since it was measured. */
+    for (size_t i = 0; i < event->text_count && at < limit; i++)
+        at = text_append(at, limit - at > TEXT_LIMIT ? at + TEXT_LIMIT + 1 : limit,
+                         event->texts[i]) +
+             1;
+}
+
+void journal_append(int pid, int tid, const struct event *event)
+{
+    if (!journal)
+        return;
+    uint64_t text_bytes = 0;
+    for (size_t i = 0; i < event->text_count; i++)
+        text_bytes += stored_length(event->texts[i]) + 1;
+    uint64_t words = sizeof(struct journal_record) / 8 + event->value_count + (text_bytes + 7) / 8;
+    bool expendable = event->kind == KIND_REQUEST || event->kind == KIND_SYMBOL_LOOKUP;
+    uint64_t position = 0;
+    if (words * 8 > JOURNAL_RECORD_LIMIT ||
+        !reserve(words * 8, expendable ? JOURNAL_CAPACITY / 2 : JOURNAL_CAPACITY, &position)) {
+        __atomic_fetch_add(expendable ? &journal->lost_requests : &journal->lost_records, 1,
+                           __ATOMIC_RELAXED);
+        return;
+    }
+    struct journal_record *record = record_at(position);
+    struct timespec now = journal_now(CLOCK_MONOTONIC);
+    record->time = now.tv_sec * 1000000000 + now.tv_nsec;
+    record->pid = pid;
+    record->tid = tid;
+    record->value_count = event->value_count;
+    record->text_bytes = text_bytes;
+    for (size_t i = 0; i < event->value_count; i++)
+        record->values[i] = event->values[i];
+    char *texts = (char *)(record->values + event->value_count);
+    write_texts(texts, texts + text_bytes, event);
+
+    uint64_t checksum = event->kind;
+    for (uint64_t i = 1; i < words; i++)
+        checksum = (checksum + ((const uint64_t *)record)[i]) * JOURNAL_TAG_FACTOR;
+    checksum >>= 64 - (COMMIT_TAG_SHIFT - COMMIT_CHECKSUM_SHIFT);
+    STORE(record->commit,
+          commit_word(position, words * 8, event->kind) | checksum << COMMIT_CHECKSUM_SHIFT);
+}

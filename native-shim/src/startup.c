@@ -1,0 +1,79 @@
+#include "startup.h"
+#include "crash.h"
+#include "dynamic.h"
+#include "glibc_private.h"
+#include "hooks_once.h"
+#include "loads.h"
+#include "objects.h"
+#include "real.h"
+#include "thread.h"
+#include <sys/prctl.h>
+
+char startup_executable[PATH_BYTES];
+
+void startup_admit_watcher(void)
+{
+    if (journal && journal->ptracer)
+        SYSCALL(prctl, PR_SET_PTRACER, journal->ptracer);
+}
+
+static void find_clock(void)
+{
+    for (const struct link_map *map = glibc_first_map(); map && !journal_clock; map = map->l_next)
+        if (!text_has(map->l_name, '/'))
+            journal_clock = (__typeof__(journal_clock))dynamic_address(map, "__vdso_clock_gettime");
+}
+
+void startup_begin(void)
+{
+    static bool begun;
+    if (__atomic_exchange_n(&begun, true, __ATOMIC_ACQ_REL))
+        return;
+    for (const struct link_map *map = real_shim_map(); map; map = map->l_next)
+        guards_look_in(map, true);
+    const char *path = environment_value(glibc_environment(), JOURNAL_VARIABLE "=");
+    if (!path || !journal_open(path))
+        return;
+    find_clock();
+    glibc_find_loader_locks();
+    startup_admit_watcher();
+    SYSCALL(readlink, "/proc/self/exe", startup_executable, sizeof startup_executable - 1);
+    journal_append(
+        self.pid, self.tid,
+        &(struct event){KIND_PROCESS_START,
+                        VALUES(SYSCALL(getppid), (uintptr_t)loader_locks.load,
+                               (uintptr_t)loader_locks.list, (uintptr_t)loader_locks.tls),
+                        TEXTS(startup_executable)});
+    crash_watch();
+}
+
+void startup_finish(void)
+{
+    static bool finished;
+    /* Registered first, it runs first in the child, before a handler that might hang. */
+    if (journal && !__atomic_exchange_n(&finished, true, __ATOMIC_ACQ_REL))
+        REAL(__register_atfork)(NULL, NULL, thread_notice_fork, NULL);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    thread_prepare();
+    startup_finish();
+    objects_scan();
+}
+
+__attribute__((destructor)) static void stop(void)
+{
+    loads_settle();
+}
+
+/* AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. */
+EXPORT const char *__asan_default_options(void)
+{
+    const char *(*next)(void) = (const char *(*)(void))real_find_next("__asan_default_options");
+    const char *others = next ? next() : "";
+    static char options[1024];
+    char *limit = options + sizeof options;
+    text_append(text_append(options, limit, "verify_asan_link_order=0:"), limit, others);
+    return options;
+}

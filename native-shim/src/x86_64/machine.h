@@ -1,0 +1,67 @@
+/* Everything in C that is particular to x86-64. */
+#pragma once
+#include <elf.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+enum {
+    MACHINE_ELF = EM_X86_64,
+    MACHINE_CALL_SLOT = R_X86_64_JUMP_SLOT,
+    MACHINE_ADDRESS_SLOT = R_X86_64_GLOB_DAT,
+    MACHINE_DATA_POINTER = R_X86_64_64,
+    MACHINE_REGISTERS = 17,
+    MACHINE_STACK_REGISTER = 7,
+    MACHINE_SPIN_LOCK_FREE = 1,
+};
+
+static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long fourth __asm__("r10") = d;
+    register long fifth __asm__("r8") = e;
+    register long sixth __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+/* The thread pointer, which is also the thread's pthread_t. */
+static inline uintptr_t machine_thread_pointer(void)
+{
+    uintptr_t pointer = 0;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
+static inline bool machine_has_shadow_stack(void)
+{
+    uintptr_t pointer = 0;
+    /* rdsspq %rax, which does nothing without one; spelled out for old assemblers. */
+    __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer));
+    return pointer;
+}
+
+/* A return instruction in the first bytes of a function, or 0. */
+static inline uintptr_t machine_find_return(uintptr_t function)
+{
+    for (uintptr_t at = function; at < function + 16; at++)
+        if (*(const uint8_t *)at == 0xc3)
+            return at;
+    return 0;
+}
+
+/* In DWARF's numbering, with the program counter last. */
+static inline void machine_registers(const ucontext_t *context, uint64_t *into)
+{
+    static const uint8_t order[MACHINE_REGISTERS] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (int i = 0; i < MACHINE_REGISTERS; i++)
+        into[i] = context->uc_mcontext.gregs[order[i]];
+}
+
+/* Calls function(first, second) so that its return address is `return_instruction`. */
+void *machine_call_from(const void *first, const void *second, uintptr_t function,
+                        uintptr_t return_instruction);
