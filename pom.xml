@@ -18,6 +18,7 @@
   <modules>
     <module>native-shim</module>
     <module>analyzer</module>
+    <module>agent</module>
     <module>dist</module>
     <module>it-tests</module>
   </modules>

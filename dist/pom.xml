@@ -22,6 +22,11 @@
       <artifactId>initwatch-analyzer</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.initwatch</groupId>
+      <artifactId>initwatch-agent</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

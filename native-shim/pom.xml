@@ -23,6 +23,9 @@
             </goals>
             <configuration>
               <executable>${project.basedir}/build</executable>
+              <environmentVariables>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
             </configuration>
           </execution>
         </executions>

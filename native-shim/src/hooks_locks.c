@@ -1,6 +1,7 @@
 /* Mutexes, rwlocks and spin locks. */
 #include "gil.h"
 #include "glibc_private.h"
+#include "jvm.h"
 #include "loads.h"
 #include "order.h"
 #include "real.h"
@@ -59,7 +60,8 @@ static int wait_for_mutex(pthread_mutex_t *mutex, struct hold hold)
 static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
 {
     thread_prepare();
-    if (gil_owns(mutex))
+    /* These runtimes order their own mutexes, and call no program's code under them. */
+    if (gil_owns(mutex) || jvm_contains(site))
         return REAL(pthread_mutex_lock)(mutex);
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
     if (mutex_owner(mutex) == self.tid && mutex_notices_relocking(mutex))

@@ -1,5 +1,6 @@
 /* dlsym, dladdr and dl_iterate_phdr: loader calls that load nothing, but take its locks. */
 #include "glibc_private.h"
+#include "jvm.h"
 #include "loads.h"
 #include "objects.h"
 #include "order.h"
@@ -41,7 +42,7 @@ static void *dlsym_and_record(void *handle, const char *name)
                       : REAL(dlsym)(handle, name);
     order_record_unblocked(recorded);
     record_lookup(CALLER, handle, name, found ? OUTCOME_SUCCEEDED : OUTCOME_FAILED, found);
-    return (void *)tools_proxy(name, (uintptr_t)found);
+    return (void *)tools_proxy(name, jvm_proxy(name, (uintptr_t)found, CALLER));
 }
 
 uintptr_t route_dlsym(void *handle, const char *name, uintptr_t unused,

@@ -31,6 +31,7 @@ struct journal_header {
     uint64_t heartbeat;     /* the watcher changes it while it works */
     uint64_t finished;      /* 1 plus the command's wait status, once it has ended */
     uint64_t command_pid;
+    uint64_t reported; /* 1 once the watcher of an adopted JVM has ended */
 };
 
 struct journal_record {
@@ -78,6 +79,8 @@ enum activity {
     ACTIVITY_ROCPROFILER_CONFIGURE,
     ACTIVITY_CUDA_INJECTION,
     ACTIVITY_EXIT,
+    ACTIVITY_JAVA_LOAD,
+    ACTIVITY_JNI_ONLOAD,
 };
 
 enum outcome {
@@ -104,6 +107,7 @@ enum resource {
     RESOURCE_LOADER_TLS_LOCK,
     RESOURCE_GIL,
     RESOURCE_THREAD,
+    RESOURCE_JAVA_LIBRARY_LOCK = 24,
 };
 
 enum trait {

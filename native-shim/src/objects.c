@@ -4,6 +4,7 @@
 #include "gil.h"
 #include "glibc_private.h"
 #include "hooks_once.h"
+#include "jvm.h"
 #include "loads.h"
 #include "order.h"
 #include "real.h"
@@ -127,6 +128,7 @@ static OUT_OF_LINE void announce(uint32_t slot, struct link_map *map)
         traits |= tools_traits(map) |
                   (constructors_watch(slot, map, object->start) ? TRAIT_CONSTRUCTORS_WATCHED : 0);
         gil_look_in(map);
+        jvm_look_in(object);
         guards_look_in(map, false);
     }
     const char *names = dynamic_table(map, DT_STRTAB);

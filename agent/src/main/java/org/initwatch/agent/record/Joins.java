@@ -1,0 +1,33 @@
+package org.initwatch.agent.record;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * Records {@link Thread#join}, which orders two threads as {@code pthread_join} does but never
+ * reaches it.
+ */
+public final class Joins {
+  private static final int TID_BITS = 24;
+
+  /** The Java id and the kernel's id of the threads that ended most recently. */
+  private static final AtomicLongArray ended = new AtomicLongArray(8_192);
+
+  private Joins() {}
+
+  public static void threadEnding() {
+    long id = Thread.currentThread().getId();
+    ended.set(slot(id), id << TID_BITS | Shim.tid());
+  }
+
+  public static void joined(Thread thread) {
+    long id = thread.getId();
+    long entry = ended.get(slot(id));
+    if (entry >>> TID_BITS == id && !thread.isAlive() && !Holds.current().isVirtual) {
+      Shim.joined((int) entry & (1 << TID_BITS) - 1);
+    }
+  }
+
+  private static int slot(long id) {
+    return (int) id & ended.length() - 1;
+  }
+}

@@ -1,0 +1,80 @@
+package org.initwatch.agent.record;
+
+import org.jspecify.annotations.Nullable;
+
+/** The native side, which writes the journal. Its C half is {@code java_bridge.c}. */
+public final class Shim {
+  // Ordinals of the analyzer's Activity and Resource; a test holds them equal.
+  public static final int JAVA_LOAD = 9;
+  public static final int PANAMA_LOOKUP = 11;
+  public static final int CLASS_INIT = 12;
+  public static final int SHUTDOWN_HOOK = 13;
+  public static final int TEST = 14;
+  static final int SITE = 0;
+  static final int READ_LOCK = 2;
+  static final int WRITE_LOCK = 3;
+  static final int CLASS = 21;
+  static final int MONITOR = 22;
+  static final int LOCK = 23;
+  static final int LIBRARY_LOCK = 24;
+
+  /** Set in the id of every Java resource, so that none is taken for an address. */
+  static final long NO_ADDRESS = 1L << 62;
+
+  private static boolean preloaded;
+  private static boolean warned;
+
+  private Shim() {}
+
+  /** Whether the whole shim is there. Without it there are activities, and no holds. */
+  public static boolean isPreloaded() {
+    return preloaded;
+  }
+
+  /**
+   * Binds every native method now. Left to its first call, binding would go through {@code dlsym}
+   * and wait for the loader lock.
+   */
+  public static boolean connectPreloaded() {
+    preloaded = bindToShim();
+    return preloaded;
+  }
+
+  /** The same for the small library that stands in for the shim, and opens the journal. */
+  public static native boolean connectAlone(String journal);
+
+  /** Puts the agent's first failure in the report. */
+  public static void warnOnce(String what, Throwable cause) {
+    if (!warned) {
+      try {
+        gap(what + ": " + cause);
+        warned = true;
+      } catch (LinkageError | VirtualMachineError e) {
+        // There is no way to say it now; the next failure tries again.
+      }
+    }
+  }
+
+  private static native boolean bindToShim();
+
+  public static native void begin(int activity, long site, String name);
+
+  public static native void end(int activity, boolean threw);
+
+  private static native void gap(String text);
+
+  static native void label(int resource, long id, String name);
+
+  static native void hold(int resource, long id, long site, boolean request);
+
+  static native void request(int resource, long id, long site);
+
+  static native void release(int resource, long id);
+
+  static native int tid();
+
+  static native void joined(int tid);
+
+  /** The private object that the two halves of a read-write lock have in common. */
+  static native @Nullable Object sharedState(Object half, int resource);
+}

@@ -1,0 +1,57 @@
+package org.initwatch.agent.start;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.ZipFile;
+import org.initwatch.agent.Hooks;
+import org.initwatch.agent.record.Shim;
+import org.initwatch.agent.weave.Transformer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connects to the journal, of the surrounding run or of a watcher of its own, and starts weaving.
+ */
+public final class Startup {
+  private static final String SHIM = "/libinitwatch.so\n";
+
+  private Startup() {}
+
+  /** An {@link IllegalStateException} carries a message for the user. */
+  public static void start(String options, Instrumentation instrumentation, ZipFile jar)
+      throws IOException, InterruptedException, UnmodifiableClassException {
+    // Hooks is in java.base, and calls into this module.
+    instrumentation.redefineModule(
+        Object.class.getModule(),
+        Set.of(Startup.class.getModule()),
+        Map.of(),
+        Map.of(),
+        Set.of(),
+        Map.of());
+    String shim = preloadedShim();
+    if (shim == null) {
+      OwnWatcher.start(options, jar);
+    } else {
+      Hooks.loadShim(shim);
+      if (!Shim.connectPreloaded()) {
+        throw new IllegalStateException("the preloaded shim has no journal, or is another version");
+      }
+    }
+    new Transformer(Shim.isPreloaded()).install(instrumentation);
+  }
+
+  private static @Nullable String preloadedShim() throws IOException {
+    String maps;
+    try (InputStream in = new FileInputStream("/proc/self/maps")) {
+      maps = new String(in.readAllBytes(), System.getProperty("sun.jnu.encoding", "UTF-8"));
+    }
+    int name = maps.indexOf(SHIM);
+    return name < 0
+        ? null
+        : maps.substring(maps.indexOf('/', maps.lastIndexOf('\n', name)), name + SHIM.length() - 1);
+  }
+}

@@ -1,0 +1,164 @@
+package org.initwatch.agent.weave;
+
+import java.util.ArrayList;
+import java.util.List;
+import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.Opcodes;
+
+/**
+ * A quick look at a class file that says which methods, if any, are worth rewriting. Most classes
+ * end here, which is what keeps start-up cheap: ASM visits instructions many times more slowly.
+ */
+final class ClassScan {
+  private static final int NAME_AND_TYPE = 12;
+
+  /** By the position of the method in the class file. */
+  final boolean[] takesLocks;
+
+  boolean hasLocks;
+  boolean hasDefaultMethods;
+
+  /** Whether it has an initialiser that could wait for something. */
+  boolean hasActiveInitialiser;
+
+  /** The classes outside the JDK that its initialiser uses directly. */
+  final List<String> initialiserUses = new ArrayList<>(0);
+
+  private final ClassReader reader;
+  private final char[] buffer;
+  private final boolean findLocks;
+  private final boolean mayCallLocks;
+
+  ClassScan(ClassReader reader, boolean findLocks) {
+    this.reader = reader;
+    this.buffer = new char[reader.getMaxStringLength()];
+    this.findLocks = findLocks;
+    this.mayCallLocks = findLocks && namesLockMethod();
+    int at = reader.header + 6;
+    at += 2 + 2 * reader.readUnsignedShort(at);
+    int fields = reader.readUnsignedShort(at);
+    at += 2;
+    for (int i = 0; i < fields; i++) {
+      at = skipMember(at);
+    }
+    takesLocks = new boolean[reader.readUnsignedShort(at)];
+    at += 2;
+    for (int i = 0; i < takesLocks.length; i++) {
+      scanMethod(i, at);
+      at = skipMember(at);
+    }
+  }
+
+  private boolean namesLockMethod() {
+    for (int i = 1; i < reader.getItemCount(); i++) {
+      int item = reader.getItem(i);
+      if (item != 0 && reader.readByte(item - 1) == NAME_AND_TYPE) {
+        int text = reader.getItem(reader.readUnsignedShort(item));
+        int first = reader.readByte(text + 2);
+        if ((first == 'l' || first == 'u' || first == 't')
+            && LockCalls.isLockMethod(reader.readUTF8(item, buffer))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private int skipMember(int member) {
+    int at = member + 8;
+    for (int left = reader.readUnsignedShort(member + 6); left > 0; left--) {
+      at += 6 + reader.readInt(at + 2);
+    }
+    return at;
+  }
+
+  private void scanMethod(int index, int method) {
+    int access = reader.readUnsignedShort(method);
+    int code = codeAttribute(method);
+    if (code == 0) {
+      return;
+    }
+    int start = code + 8;
+    int end = start + reader.readInt(code + 4);
+    boolean isStatic = (access & Opcodes.ACC_STATIC) != 0;
+    hasDefaultMethods |= !isStatic && (reader.getAccess() & Opcodes.ACC_INTERFACE) != 0;
+    // A synchronized block always comes with an exception handler.
+    boolean mayLock = mayCallLocks || (findLocks && reader.readUnsignedShort(end) > 0);
+    takesLocks[index] =
+        (findLocks && (access & Opcodes.ACC_SYNCHRONIZED) != 0) || (mayLock && locks(start, end));
+    hasLocks |= takesLocks[index];
+    if (isStatic
+        && reader.readByte(reader.getItem(reader.readUnsignedShort(method + 2)) + 2) == '<') {
+      hasActiveInitialiser = takesLocks[index];
+      scanInitialiser(start, end);
+    }
+  }
+
+  private int codeAttribute(int method) {
+    int at = method + 8;
+    for (int left = reader.readUnsignedShort(method + 6); left > 0; left--) {
+      if (reader.readUTF8(at, buffer).equals("Code")) {
+        return at + 6;
+      }
+      at += 6 + reader.readInt(at + 2);
+    }
+    return 0;
+  }
+
+  private boolean locks(int start, int end) {
+    for (int at = start; at < end; at += Instructions.length(reader, start, at)) {
+      int opcode = reader.readByte(at);
+      if (opcode == Opcodes.MONITORENTER
+          || (mayCallLocks
+              && (opcode == Opcodes.INVOKEVIRTUAL || opcode == Opcodes.INVOKEINTERFACE)
+              && LockCalls.isLockClass(owner(at)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void scanInitialiser(int start, int end) {
+    String self = reader.getClassName();
+    boolean isEnum = (reader.getAccess() & Opcodes.ACC_ENUM) != 0;
+    if ((reader.getAccess() & Opcodes.ACC_SYNTHETIC) != 0) {
+      return; // The table behind a switch.
+    }
+    for (int at = start; at < end; at += Instructions.length(reader, start, at)) {
+      int opcode = reader.readByte(at);
+      boolean isCall = opcode >= Opcodes.INVOKEVIRTUAL && opcode <= Opcodes.INVOKEINTERFACE;
+      if (!isCall && opcode != Opcodes.GETSTATIC && opcode != Opcodes.PUTSTATIC) {
+        continue;
+      }
+      String owner = owner(at);
+      if (owner.startsWith("java/") || owner.startsWith("[")) {
+        hasActiveInitialiser |= isCall && mayLoadOrWait(owner, memberName(at));
+      } else if (owner.equals(self)) {
+        hasActiveInitialiser |= isCall && !isEnum;
+      } else {
+        hasActiveInitialiser = true;
+        boolean initialises = opcode != Opcodes.INVOKEVIRTUAL && opcode != Opcodes.INVOKEINTERFACE;
+        if (initialises && !initialiserUses.contains(owner)) {
+          initialiserUses.add(owner);
+        }
+      }
+    }
+  }
+
+  private static boolean mayLoadOrWait(String owner, String method) {
+    return method.startsWith("load")
+        || method.equals("forName")
+        || method.equals("libraryLookup")
+        || owner.equals("java/lang/Thread")
+        || owner.startsWith("java/util/stream/");
+  }
+
+  private String owner(int instruction) {
+    return reader.readClass(reader.getItem(reader.readUnsignedShort(instruction + 1)), buffer);
+  }
+
+  private String memberName(int instruction) {
+    int member = reader.getItem(reader.readUnsignedShort(instruction + 1));
+    return reader.readUTF8(reader.getItem(reader.readUnsignedShort(member + 2)), buffer);
+  }
+}
