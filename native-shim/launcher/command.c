@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void check_command(char **command)
+char *check_command(char **command)
 {
     char path[PATH_MAX];
     struct stat file;
@@ -22,6 +22,8 @@ void check_command(char **command)
     if (kind != PROGRAM_WATCHABLE)
         fail(EXIT_OWN_FAILURE, "cannot watch %s: %s. It was not started.", command[0],
              program_kind_reason(kind));
+    char *absolute = realpath(path, NULL);
+    return absolute ? absolute : command[0];
 }
 
 void add_watching_to_environment(void)

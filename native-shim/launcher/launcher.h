@@ -45,10 +45,11 @@ char **analyzer_environment(void);
 const char *temporary_root(void);
 /* Makes the folder and opens a journal in it. False, after a warning, if there is no room. */
 bool open_log(const struct invocation *invocation, struct log_folder *folder);
-void record_run_start(char **command);
+void record_run_start(const char *program, char **command);
 
 /* command.c */
-void check_command(char **command);
+/* Returns the path of its file. */
+char *check_command(char **command);
 void add_watching_to_environment(void);
 __attribute__((noreturn)) void become(char **command);
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WORD_LIMIT = 64, WORD_BYTES = 400 };
+enum { FIXED_TEXTS = 3, WORD_LIMIT = 64, WORD_BYTES = 400 };
 
 /* The only variables that reach a log; docs/formats.md lists them. */
 static const char *const logged_variables[] = {"LD_PRELOAD=",
@@ -99,14 +99,14 @@ bool open_log(const struct invocation *invocation, struct log_folder *folder)
     return false;
 }
 
-void record_run_start(char **command)
+void record_run_start(const char *program, char **command)
 {
     char host[HOST_NAME_MAX + 1];
     char folder[PATH_MAX];
     read_host(host, sizeof host);
-    const char *texts[2 + WORD_LIMIT + COUNT(logged_variables)] = {
-        host, getcwd(folder, sizeof folder) ? folder : ""};
-    size_t count = 2, words = 0;
+    const char *texts[FIXED_TEXTS + WORD_LIMIT + COUNT(logged_variables)] = {
+        host, getcwd(folder, sizeof folder) ? folder : "", program};
+    size_t count = FIXED_TEXTS, words = 0;
     for (; command[words] && words < WORD_LIMIT; words++)
         texts[count++] = formatted("%.*s", WORD_BYTES, command[words]);
     for (size_t i = 0; i < COUNT(logged_variables); i++) {
@@ -115,9 +115,9 @@ void record_run_start(char **command)
             texts[count++] = value - strlen(logged_variables[i]);
     }
     struct timespec now = journal_now(CLOCK_REALTIME);
-    journal_append(
-        getpid(), getpid(),
-        &(struct event){KIND_RUN_START,
-                        VALUES(now.tv_sec * 1000 + now.tv_nsec / 1000000, words, count - 2 - words),
-                        .texts = texts, .text_count = count});
+    journal_append(getpid(), getpid(),
+                   &(struct event){KIND_RUN_START,
+                                   VALUES(now.tv_sec * 1000 + now.tv_nsec / 1000000, words,
+                                          count - FIXED_TEXTS - words),
+                                   .texts = texts, .text_count = count});
 }

@@ -13,11 +13,11 @@ int main(int argc, char **argv)
              analyzer[0], strerror(errno));
     }
     struct invocation invocation = parse_invocation(argv + 1);
-    check_command(invocation.command);
+    const char *program = check_command(invocation.command);
     struct log_folder folder;
     if (!open_log(&invocation, &folder))
         become(invocation.command);
-    record_run_start(invocation.command);
+    record_run_start(program, invocation.command);
     if (invocation.watched)
         supervise(&invocation, &folder);
     journal->command_pid = getpid();

@@ -177,6 +177,7 @@ void supervise(const struct invocation *invocation, const struct log_folder *fol
 {
     take_signals();
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* Orphans stay in the tree that is watched. */
+    journal->heartbeat = 1;           /* Tells readers that the journal has a watcher. */
     journal->ptracer = yama_restricts() ? getpid() : 0;
     start_command(invocation);
     drop_descriptors(invocation);

@@ -162,12 +162,3 @@ EXPORT char *dlerror(void)
     self.error_is_of_load = false;
     return message;
 }
-
-EXPORT void exit(int status)
-{
-    loads_settle();
-    if (self.activities)
-        activity_begin(ACTIVITY_EXIT, STACK_POINTER, CALLER, 0, status, NULL);
-    REAL(exit)(status);
-    __builtin_unreachable();
-}

@@ -13,6 +13,9 @@
 #include <unistd.h>
 
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+typedef int main_function(int argc, char **argv, char **environment);
+int __libc_start_main(main_function *main, int argc, char **argv, void *init, void *fini,
+                      void *loader_fini, void *stack_end);
 int __cxa_atexit(void (*handler)(void *), void *argument, void *library);
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                       void *library);
@@ -33,7 +36,7 @@ void *__tls_get_addr(const uintptr_t *module_and_offset);
     X(dladdr1) X(dl_iterate_phdr) X(__cxa_thread_atexit_impl) X(__cxa_atexit) \
     X(__register_atfork) X(getauxval) X(malloc) X(free) X(abort) X(exit) X(execve) X(execvpe) \
     X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(sigaction) X(signal) \
-    X(sysv_signal)
+    X(sysv_signal) X(__libc_start_main)
 /* clang-format on */
 
 #define REAL_FIELD(name) __typeof__(&(name)) name; /* NOLINT(bugprone-macro-parentheses) */

@@ -3,7 +3,7 @@
 #include "dynamic.h"
 #include "glibc_private.h"
 #include "hooks_once.h"
-#include "loads.h"
+
 #include "objects.h"
 #include "real.h"
 #include "thread.h"
@@ -60,11 +60,6 @@ __attribute__((constructor)) static void start(void)
     thread_prepare();
     startup_finish();
     objects_scan();
-}
-
-__attribute__((destructor)) static void stop(void)
-{
-    loads_settle();
 }
 
 /* AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. */

@@ -12,7 +12,12 @@ public sealed interface Event {
 
   /** The launcher began a run. The environment holds the documented variables alone. */
   record RunStart(
-      long epochMillis, String host, String folder, List<String> command, List<String> environment)
+      long epochMillis,
+      String host,
+      String folder,
+      String program,
+      List<String> command,
+      List<String> environment)
       implements Event {}
 
   /** A program began in this process, by exec. The locks are glibc's; zero where not found. */
@@ -113,6 +118,7 @@ public sealed interface Event {
    *
    * @param caughtSignals bit n-1 is set when signal n has a handler
    * @param mapsDevice whether a device, such as a GPU, can write to the process's memory
+   * @param forked whether it is a fork that may have left threads behind
    * @param allThreads false when some thread is missing from the sample
    */
   record Snapshot(
@@ -120,6 +126,7 @@ public sealed interface Event {
       long caughtSignals,
       boolean hasChildren,
       boolean mapsDevice,
+      boolean forked,
       boolean allThreads,
       List<ThreadSample> threads)
       implements Event {}

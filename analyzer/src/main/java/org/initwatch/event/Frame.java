@@ -18,4 +18,11 @@ public record Frame(
     String function,
     String callee,
     String file,
-    int line) {}
+    int line) {
+
+  /** The same code at another stack pointer. */
+  public Frame at(long otherStack) {
+    return new Frame(
+        java, otherStack, module, offset, functionOffset, function, callee, file, line);
+  }
+}

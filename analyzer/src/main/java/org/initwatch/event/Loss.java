@@ -9,5 +9,7 @@ public enum Loss {
   /** Threads could not be inspected from outside. */
   PROBE,
   /** Only hazards may have been missed. */
-  PREDICTION
+  PREDICTION,
+  /** The analysis was whole, but could not be stored. */
+  LOG
 }

@@ -46,6 +46,10 @@ public enum Resource {
     return this == LOADER_LOCK || this == LOADER_LIST_LOCK || this == LOADER_TLS_LOCK;
   }
 
+  public boolean isPthreadLock() {
+    return this == MUTEX || this == READ_LOCK || this == WRITE_LOCK || this == SPIN_LOCK;
+  }
+
   /** Whether it guards something that is initialised once. */
   public boolean isInitialisation() {
     return this == ONCE || this == GUARD || this == RUNTIME_START || this == JAVA_CLASS;

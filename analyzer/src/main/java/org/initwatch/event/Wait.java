@@ -11,9 +11,7 @@ import java.util.List;
 public record Wait(
     State state, Resource resource, long address, List<Integer> owners, String label) {
 
-  /**
-   * Only {@link #BLOCKED}, {@link #SPINNING}, {@link #POLLING} and {@link #PAUSED} can be stuck.
-   */
+  /** What a thread is doing, as far as it bears on whether it can go on. */
   public enum State {
     /** Running, or moved while it was looked at. */
     RUNNING,
@@ -30,7 +28,15 @@ public record Wait(
     /** Stopped by a signal or a debugger. */
     STOPPED,
     /** A runtime's own housekeeping thread, which releases none of the program's waits. */
-    HOUSEKEEPING
+    HOUSEKEEPING;
+
+    public boolean canBeStuck() {
+      return this == BLOCKED || this == SPINNING || this == POLLING || this == PAUSED;
+    }
+  }
+
+  public Wait withOwners(List<Integer> threads) {
+    return new Wait(state, resource, address, threads, label);
   }
 
   /** A state with no resource behind it. */

@@ -11,7 +11,7 @@ public final class Names {
           "[-_.]([vr]?\\d[\\d.]*[a-z]?|[0-9a-f]{8,})(?=[-_.]|$)|\\d+(\\.\\d+)+|\\d{6,}");
   private static final Pattern PLUMBING =
       Pattern.compile(
-          "(ld-linux.*|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libinitwatch|linux-vdso)\\.so|\\[vdso]|");
+          "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libinitwatch|linux-vdso)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
 
   private Names() {}
 
@@ -29,6 +29,15 @@ public final class Names {
 
   /** Whether it is the C or C++ runtime or the shim, which only act for their callers. */
   public static boolean isPlumbing(String path) {
-    return PLUMBING.matcher(unversioned(path)).matches();
+    return PLUMBING.matcher(fileName(path)).matches();
+  }
+
+  public static boolean isLoader(String path) {
+    String name = fileName(path);
+    return name.startsWith("ld-linux") || name.startsWith("ld-2.");
+  }
+
+  public static boolean isShim(String path) {
+    return fileName(path).startsWith("libinitwatch");
   }
 }

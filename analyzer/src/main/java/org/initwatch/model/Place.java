@@ -6,6 +6,15 @@ import org.jspecify.annotations.Nullable;
 public record Place(@Nullable Library library, long offset) {
   public static final Place NOWHERE = new Place(null, 0);
 
+  public long address() {
+    return library == null ? offset : library.loaded().base() + offset;
+  }
+
+  /** For a return address, a place inside the call before it. */
+  public Place call() {
+    return new Place(library, offset - 1);
+  }
+
   /** The object's file name, or empty. */
   public String libraryName() {
     return library == null ? "" : library.name();

@@ -30,10 +30,14 @@ public final class ProcessImage {
   final Map<Integer, ThreadHistory> threads = new LinkedHashMap<>(2);
   final Map<Long, ThreadHistory> threadsByHandle = new HashMap<>(2);
   final Map<LabelKey, String> labels = new HashMap<>(0);
-  final List<Event.Snapshot> snapshots = new ArrayList<>(0);
+
   final List<Event.MissingLibrary> missingLibraries = new ArrayList<>(0);
   boolean forkedAmongThreads;
+  int forkingThread;
+  boolean exiting;
+  boolean timedOut;
   long lastTime;
+  Event.@Nullable Snapshot snapshot;
   @Nullable Integer waitStatus;
   @Nullable Entry fatalSignal;
   List<Frame> crashStack = List.of();
@@ -85,6 +89,21 @@ public final class ProcessImage {
     return forkedAmongThreads;
   }
 
+  /** The id that its main thread had in the parent, or zero after an exec. */
+  public int forkingThread() {
+    return forkingThread;
+  }
+
+  /** Whether it was still running at the time limit. */
+  public boolean timedOut() {
+    return timedOut;
+  }
+
+  /** Whether a thread has called exit or returned from main. */
+  public boolean isExiting() {
+    return exiting;
+  }
+
   /** The objects that this image loaded itself, in order, unloaded ones too. */
   public List<Library> libraries() {
     return Collections.unmodifiableList(libraries);
@@ -128,9 +147,9 @@ public final class ProcessImage {
     return labels.getOrDefault(new LabelKey(resource, id), "");
   }
 
-  /** The last two snapshots, older first. */
-  public List<Event.Snapshot> snapshots() {
-    return Collections.unmodifiableList(snapshots);
+  /** The latest snapshot. */
+  public Event.@Nullable Snapshot snapshot() {
+    return snapshot;
   }
 
   public List<Event.MissingLibrary> missingLibraries() {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.initwatch.event.Event;
+import org.initwatch.event.Loss;
 import org.jspecify.annotations.Nullable;
 
 /** The model of one log: a command and its descendants. {@link RunBuilder} fills it. */
@@ -18,7 +19,7 @@ public final class Run {
   final Set<Event.Gap> gaps = new LinkedHashSet<>();
   final Map<SymbolKey, Event.Symbol> symbols = new HashMap<>();
   final Set<Place> unresolved = new LinkedHashSet<>();
-  Event.RunStart start = new Event.RunStart(0, "", "", List.of(), List.of());
+  Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
   long startTime;
   long lastTime;
   long eventCount;
@@ -61,6 +62,11 @@ public final class Run {
 
   public Event.@Nullable Timeout timeout() {
     return timeout;
+  }
+
+  /** Notes that a rule stopped at one of its limits. */
+  public void noteLimit(String text) {
+    gaps.add(new Event.Gap(Loss.PREDICTION, text));
   }
 
   /** The symbol at a place. One that the log lacks is empty, and joins {@link #takeUnresolved}. */

@@ -21,7 +21,7 @@ public final class RunBuilder implements Consumer<Entry> {
   private static final int IMAGE_LIMIT = 50_000;
   private static final int THREAD_LIMIT = 150_000;
   private static final int NESTING_LIMIT = 1_000;
-  private static final int GAP_LIMIT = 50;
+  public static final int GAP_LIMIT = 50;
 
   private final Run run = new Run();
   private int spans;
@@ -48,6 +48,7 @@ public final class RunBuilder implements Consumer<Entry> {
       addGap(gap);
     } else if (event instanceof Event.Timeout timeout) {
       run.timeout = timeout;
+      image(entry.pid(), entry.time()).timedOut = true;
     } else if (event instanceof Event.Symbol symbol) {
       run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
     } else if (event instanceof Event.ProcessStart start) {
@@ -81,10 +82,7 @@ public final class RunBuilder implements Consumer<Entry> {
     } else if (event instanceof Event.ProcessEnd end) {
       image.waitStatus = end.status();
     } else if (event instanceof Event.Snapshot snapshot) {
-      if (image.snapshots.size() == 2) {
-        image.snapshots.remove(0);
-      }
-      image.snapshots.add(snapshot);
+      image.snapshot = snapshot;
     } else if (event instanceof Event.Label label) {
       if (hasRoom(labels++, Loss.PREDICTION, "names of Java locks")) {
         image.labels.put(new ProcessImage.LabelKey(label.resource(), label.id()), label.name());
@@ -198,6 +196,7 @@ public final class RunBuilder implements Consumer<Entry> {
     if (begin.activity() == Activity.CONSTRUCTOR && subject != null) {
       subject.beginConstructors();
     }
+    image.exiting |= begin.activity() == Activity.EXIT;
     thread.open.add(span);
     if (hasRoom(spans++, Loss.PREDICTION, "loads and initialisers")) {
       image.spans.add(span);
@@ -243,6 +242,7 @@ public final class RunBuilder implements Consumer<Entry> {
     child.mapped.putAll(parent.mapped);
     child.lockOrder().handedOver.addAll(parent.lockOrder().handedOver);
     child.forkedAmongThreads = parent.forkedAmongThreads || parent.threads.size() > 1;
+    child.forkingThread = forked.parentTid();
     add(child);
   }
 

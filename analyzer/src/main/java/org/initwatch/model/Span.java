@@ -1,5 +1,8 @@
 package org.initwatch.model;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
 import org.initwatch.event.Outcome;
@@ -74,6 +77,16 @@ public final class Span {
 
   public @Nullable Span parent() {
     return parent;
+  }
+
+  /** The activities that it is inside, outermost first, and then itself. */
+  public List<Span> path() {
+    List<Span> path = new ArrayList<>();
+    for (Span span = this; span != null; span = span.parent) {
+      path.add(span);
+    }
+    Collections.reverse(path);
+    return path;
   }
 
   public int depth() {

@@ -14,7 +14,9 @@ import org.initwatch.model.Run;
 
 /** The findings of one or more logs, worst first. A pure function of the logs. */
 public record Analysis(List<Run> runs, List<Finding> findings) {
-  private static final List<Rule> RULES = List.of();
+  private static final List<Rule> FAULTS = List.of(new Deadlocks(), new Crashes());
+  private static final List<Rule> WARNINGS =
+      List.of(new Stalls(), new PendingConstructors(), new Hazards());
 
   /** Applies every rule to every process; the same fault in several of them is one finding. */
   public static Analysis of(List<Run> runs) {
@@ -22,12 +24,10 @@ public record Analysis(List<Run> runs, List<Finding> findings) {
     Map<String, Set<Finding.Origin>> origins = new HashMap<>();
     for (Run run : runs) {
       for (ProcessImage process : run.images()) {
-        for (Rule rule : RULES) {
-          for (Finding finding : rule.apply(run, process)) {
-            String key = finding.severity() + finding.fingerprint();
-            first.putIfAbsent(key, finding);
-            origins.computeIfAbsent(key, unused -> new LinkedHashSet<>()).addAll(finding.origins());
-          }
+        for (Finding finding : findingsIn(run, process)) {
+          String key = finding.severity() + finding.fingerprint();
+          first.putIfAbsent(key, finding);
+          origins.computeIfAbsent(key, unused -> new LinkedHashSet<>()).addAll(finding.origins());
         }
       }
     }
@@ -37,6 +37,18 @@ public record Analysis(List<Run> runs, List<Finding> findings) {
             findings.add(finding.withOrigins(List.copyOf(origins.getOrDefault(key, Set.of())))));
     findings.sort(Comparator.comparing(Finding::severity));
     return new Analysis(runs, List.copyOf(findings));
+  }
+
+  // Of a process that hung or crashed, the warnings would mostly say the same again.
+  private static List<Finding> findingsIn(Run run, ProcessImage process) {
+    List<Finding> findings = new ArrayList<>();
+    for (Rule rule : FAULTS) {
+      findings.addAll(rule.apply(run, process));
+    }
+    for (Rule rule : findings.isEmpty() ? WARNINGS : List.<Rule>of()) {
+      findings.addAll(rule.apply(run, process));
+    }
+    return findings;
   }
 
   public Verdict verdict() {

@@ -1,0 +1,210 @@
+package org.initwatch.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.initwatch.event.Failure;
+import org.initwatch.event.Printable;
+import org.initwatch.log.LogFolders;
+import org.initwatch.model.Run;
+import org.initwatch.report.Options;
+import org.initwatch.report.Reports;
+import org.initwatch.report.Timeline;
+import org.initwatch.rules.Analysis;
+import org.initwatch.rules.Explanation;
+import org.initwatch.watch.Attachment;
+import org.initwatch.watch.Recording;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
+
+/** The command line. */
+@Command(
+    name = "initwatch",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    description = "Names the cycle when a process hangs at load, start-up or exit.",
+    synopsisSubcommandLabel = "COMMAND",
+    usageHelpWidth = 100,
+    sortOptions = false)
+final class Commands {
+  private final PrintStream out;
+
+  private Commands(PrintStream out) {
+    this.out = out;
+  }
+
+  static int execute(String[] arguments, PrintStream out, PrintStream err) {
+    CommandLine line = new CommandLine(new Commands(out)).setExpandAtFiles(false);
+    line.getCommandSpec().version("initwatch " + Installation.version());
+    line.setOut(new PrintWriter(out, true, UTF_8)).setErr(new PrintWriter(err, true, UTF_8));
+    line.setParameterExceptionHandler(
+        (e, unused) ->
+            complain(
+                err,
+                e.getMessage()
+                    + ". See "
+                    + e.getCommandLine().getCommandSpec().qualifiedName()
+                    + " --help."));
+    line.setExecutionExceptionHandler(
+        (e, command, parsed) ->
+            complain(
+                err, e instanceof Failure ? String.valueOf(e.getMessage()) : internalError(e)));
+    return line.execute(arguments);
+  }
+
+  private static int complain(PrintStream err, String message) {
+    err.println("initwatch: " + Printable.of(message));
+    return Reports.EXIT_OWN_FAILURE;
+  }
+
+  static String internalError(Throwable error) {
+    return "internal error, please report it: "
+        + error
+        + Arrays.stream(error.getStackTrace())
+            .filter(frame -> frame.getClassName().startsWith("org.initwatch"))
+            .findFirst()
+            .map(frame -> " in " + frame)
+            .orElse("");
+  }
+
+  // These two only describe what the launcher does, for --help and completion.
+  @SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})
+  @Command(
+      name = "run",
+      description = "Run and watch a command and all its descendants.",
+      showEndOfOptionsDelimiterInUsageHelp = true)
+  int run(
+      @Option(
+              names = "--log",
+              paramLabel = "DIR",
+              description =
+                  "Where the log goes. Default: a temporary folder, kept if there are findings.")
+          Path log,
+      @Option(
+              names = "--timeout",
+              paramLabel = "DURATION",
+              description = "Report, kill and exit 124 after 90, 90s, 5m, ...")
+          String timeout,
+      @Option(
+              names = "--on-deadlock",
+              paramLabel = "ACTION",
+              description = "kill (the default) or keep.")
+          String onDeadlock,
+      @Mixin ReportOptions options,
+      @Parameters(paramLabel = "COMMAND", arity = "1..*") List<String> command) {
+    throw new Failure("run is the launcher's: start it as bin/initwatch run");
+  }
+
+  @SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})
+  @Command(
+      name = "record",
+      description = "Record only: exec the command, with no watcher and no Java.",
+      showEndOfOptionsDelimiterInUsageHelp = true)
+  int record(
+      @Option(
+              names = "--log",
+              paramLabel = "DIR",
+              required = true,
+              description = "Where the log goes.")
+          Path log,
+      @Parameters(paramLabel = "COMMAND", arity = "1..*") List<String> command) {
+    throw new Failure("record is the launcher's: start it as bin/initwatch record");
+  }
+
+  @Command(name = "attach", description = "Diagnose a running process, and leave it running.")
+  int attach(
+      @Option(names = "--log", paramLabel = "DIR", description = "Also store what was seen.")
+          @Nullable Path log,
+      @Option(
+              names = "--timeout",
+              paramLabel = "DURATION",
+              description = "Keep looking this long, and then report where each thread stands.")
+          @Nullable String timeout,
+      @Mixin ReportOptions reportOptions,
+      @Parameters(paramLabel = "PID") int pid) {
+    Options options = reportOptions.parse(timeout);
+    return Reports.publish(Attachment.diagnose(pid, log, options.timeout()), options, out, false);
+  }
+
+  @Command(
+      name = "analyze",
+      description = "Analyse logs, on any machine. Several give one merged report.")
+  int analyze(
+      @Mixin ReportOptions reportOptions,
+      @Parameters(paramLabel = "DIR", arity = "1..*") List<Path> folders) {
+    Options options = reportOptions.parse(null);
+    return Reports.publish(Analysis.of(read(folders)), options, out, false);
+  }
+
+  @Command(
+      name = "timeline",
+      description = "Print loads, constructors, class initialisers and tool start-up in order.")
+  int timeline(@Parameters(paramLabel = "DIR") Path folder) {
+    read(List.of(folder)).forEach(run -> Timeline.print(run, out));
+    return 0;
+  }
+
+  @Command(name = "explain", description = "Say what a rule means, and the usual fix.")
+  int explain(@Parameters(paramLabel = "RULE", arity = "0..1") @Nullable String id) {
+    if (id == null) {
+      Arrays.stream(Explanation.values())
+          .forEach(rule -> out.printf("%-22s %s%n", rule.id(), rule.title()));
+      return 0;
+    }
+    Explanation rule =
+        Explanation.byId(id)
+            .orElseThrow(
+                () ->
+                    new Failure(
+                        "there is no rule "
+                            + id
+                            + ". The rules are "
+                            + Arrays.stream(Explanation.values())
+                                .map(Explanation::id)
+                                .collect(Collectors.joining(", "))
+                            + "."));
+    out.printf("%s: %s%n%n%s%n%nFix: %s.%n", rule.id(), rule.title(), rule.meaning(), rule.fix());
+    return 0;
+  }
+
+  @Command(name = "demo", description = "Run a bundled livelock, and print its report.")
+  int demo() {
+    Demo.Result result = Demo.run();
+    out.print(result.report());
+    if (!result.found()) {
+      throw new Failure("the demo's livelock was not found. initwatch doctor may say why.");
+    }
+    return 0;
+  }
+
+  @Command(name = "path", description = "Print the absolute path of the agent or the shim.")
+  int path(@Parameters(paramLabel = "agent|shim") String part) {
+    out.println(
+        Installation.file(
+            switch (part) {
+              case "agent" -> "lib/initwatch-agent.jar";
+              case "shim" -> "lib/libinitwatch.so";
+              default -> throw new Failure("path takes agent or shim, not '" + part + "'");
+            }));
+    return 0;
+  }
+
+  static List<Run> read(List<Path> folders) {
+    return folders.stream()
+        .flatMap(folder -> LogFolders.runsIn(folder).stream())
+        .map(folder -> folder.toAbsolutePath().normalize())
+        .distinct()
+        .map(Recording::read)
+        .toList();
+  }
+}

@@ -1,0 +1,25 @@
+package org.initwatch.cli;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.initwatch.event.Failure;
+
+/** The files that are installed beside the analyzer. */
+final class Installation {
+  private Installation() {}
+
+  /** Fails if it is not there. */
+  static Path file(String relativePath) {
+    Path file = Path.of(System.getProperty("initwatch.home", ""), relativePath).toAbsolutePath();
+    if (!Files.exists(file)) {
+      throw new Failure("this installation lacks " + file + ". Unpack or build it again.");
+    }
+    return file;
+  }
+
+  static String version() {
+    return Objects.requireNonNullElse(
+        Installation.class.getPackage().getImplementationVersion(), "unpackaged");
+  }
+}

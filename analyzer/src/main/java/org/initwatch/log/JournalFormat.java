@@ -1,0 +1,66 @@
+package org.initwatch.log;
+
+import java.nio.ByteBuffer;
+
+/** The journal's layout, as {@code journal_format.h} defines it. A test compares the two. */
+final class JournalFormat {
+  static final long MAGIC = 0x4c4e524a54494e49L;
+  static final long TAG_FACTOR = 0x9e3779b97f4a7c15L;
+  static final int VERSION = 1;
+  static final int DATA_OFFSET = 256;
+  static final int CAPACITY = 64 << 20;
+  static final int RECORD_LIMIT = 64 << 10;
+  static final int RECORD_HEADER = 32;
+  static final int LENGTH_SHIFT = 8;
+  static final int CHECKSUM_SHIFT = 22;
+  static final int TAG_SHIFT = 40;
+  static final int KIND_UNFINISHED = 0;
+  static final int KIND_PADDING = 255;
+
+  /** The header's words, in order. */
+  enum Field {
+    MAGIC(0),
+    VERSION(8),
+    FILE_SIZE(16),
+    RESERVED(24),
+    CONSUMED(32),
+    LOST_RECORDS(40),
+    LOST_REQUESTS(48),
+    PTRACER(56),
+    HEARTBEAT(64),
+    FINISHED(72),
+    COMMAND_PID(80);
+
+    final int offset;
+
+    Field(int offset) {
+      this.offset = offset;
+    }
+  }
+
+  private JournalFormat() {}
+
+  static long tag(long position) {
+    return ((position + 1) * TAG_FACTOR) >>> TAG_SHIFT;
+  }
+
+  static int kind(long commit) {
+    return (int) commit & 0xff;
+  }
+
+  static int length(long commit) {
+    return ((int) commit & ((1 << CHECKSUM_SHIFT) - 1)) >>> LENGTH_SHIFT << 3;
+  }
+
+  static long storedChecksum(long commit) {
+    return (commit & ((1L << TAG_SHIFT) - 1)) >>> CHECKSUM_SHIFT;
+  }
+
+  static long checksum(int kind, ByteBuffer bytes, int start, int length) {
+    long sum = kind;
+    for (int at = start + 8; at < start + length; at += 8) {
+      sum = (sum + bytes.getLong(at)) * TAG_FACTOR;
+    }
+    return sum >>> (64 - (TAG_SHIFT - CHECKSUM_SHIFT));
+  }
+}

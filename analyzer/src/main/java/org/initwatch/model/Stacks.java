@@ -1,0 +1,121 @@
+package org.initwatch.model;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.initwatch.event.Activity;
+import org.initwatch.event.Frame;
+import org.initwatch.event.ThreadSample;
+import org.jspecify.annotations.Nullable;
+
+/** What a stack says at the level of libraries. Frames are innermost first. */
+public final class Stacks {
+
+  /** A run of frames in one library or Java class, by index, with its outermost frame. */
+  public record Stay(String module, int innermost, int outermost, Frame entry) {}
+
+  private Stacks() {}
+
+  /** The stays, innermost first. Plumbing is left out; only the loader's ends a stay. */
+  public static List<Stay> stays(List<Frame> frames) {
+    List<Stay> stays = new ArrayList<>();
+    boolean broken = true;
+    for (int i = 0; i < frames.size(); i++) {
+      Frame frame = frames.get(i);
+      Stay last = broken ? null : stays.get(stays.size() - 1);
+      if (!frame.java() && Names.isPlumbing(frame.module())) {
+        broken |= Names.isLoader(frame.module()) || isExit(frame);
+      } else if (last != null && last.module.equals(frame.module())) {
+        stays.set(stays.size() - 1, new Stay(last.module, last.innermost, i, frame));
+      } else {
+        stays.add(new Stay(frame.module(), i, i, frame));
+        broken = false;
+      }
+    }
+    return stays;
+  }
+
+  /** The library or class whose code is waiting, or empty. */
+  public static String waitingModule(List<Frame> frames) {
+    return frames.stream()
+        .filter(frame -> frame.java() || !Names.isPlumbing(frame.module()))
+        .map(Frame::module)
+        .findFirst()
+        .orElse("");
+  }
+
+  /** The function by which a stay was entered. The caller knows best: tail calls leave no frame. */
+  public static String entryName(List<Frame> frames, Stay stay) {
+    for (Frame caller : frames.subList(stay.outermost + 1, frames.size())) {
+      if (!Names.isShim(caller.module())) {
+        boolean direct =
+            !caller.java()
+                && !Names.isPlumbing(caller.module())
+                && !caller.callee().isEmpty()
+                && (caller == frames.get(stay.outermost + 1)
+                    || caller.callee().equals("ompt_start_tool"));
+        return direct ? caller.callee() : stay.entry.function();
+      }
+    }
+    return stay.entry.function();
+  }
+
+  /** The outer stay of the waiting library, if other code called back into it; otherwise null. */
+  public static @Nullable Stay reentered(List<Frame> frames) {
+    List<Stay> stays = stays(frames);
+    Stay outer = null;
+    for (int i = 1; i < stays.size() && outer == null; i++) {
+      outer = stays.get(i).module.equals(stays.get(0).module) ? stays.get(i) : null;
+    }
+    return outer;
+  }
+
+  /** Whether the loader has called out, to a constructor, a destructor or an allocator. */
+  public static boolean isCalledByLoader(List<Frame> frames) {
+    List<Stay> stays = stays(frames);
+    return !stays.isEmpty()
+        && frames.stream()
+            .skip(stays.get(0).innermost)
+            .anyMatch(frame -> Names.isLoader(frame.module()));
+  }
+
+  public static boolean isExit(Frame frame) {
+    return frame.function().equals("exit") && Names.isPlumbing(frame.module());
+  }
+
+  /** A thread's open activities, less those that its stack shows it has left by a throw or jump. */
+  public static List<Span> liveSpans(ProcessImage image, ThreadSample thread) {
+    long stack = thread.frames().isEmpty() ? 0 : thread.frames().get(0).stack();
+    return image.openSpans(thread.tid()).stream()
+        .filter(
+            span ->
+                span.stack() == 0 || (span.stack() >= stack && !hasReturned(span, thread.frames())))
+        .toList();
+  }
+
+  // A load that returns straight to its caller stays open in the log until the thread's next hook.
+  private static boolean hasReturned(Span span, List<Frame> frames) {
+    return span.activity().isLoad()
+        && !frames.isEmpty()
+        && frames.get(frames.size() - 1).stack() > span.stack()
+        && frames.stream()
+            .noneMatch(
+                frame ->
+                    frame.stack() <= span.stack()
+                        && span.stack() - frame.stack() < 512
+                        && Names.isPlumbing(frame.module()));
+  }
+
+  /**
+   * Whether a thread is loading, initialising or exiting: where nothing waits for long by design.
+   */
+  public static boolean isStartingOrExiting(@Nullable ProcessImage image, ThreadSample thread) {
+    return isCalledByLoader(thread.frames())
+        || thread.frames().stream().anyMatch(Stacks::isExit)
+        || thread.waiting().resource().isInitialisation()
+        || thread.holds().stream()
+            .anyMatch(hold -> hold.resource().isInitialisation() || hold.resource().isLoaderLock())
+        || (image != null
+            && liveSpans(image, thread).stream()
+                .anyMatch(span -> span.activity() != Activity.TEST));
+  }
+}

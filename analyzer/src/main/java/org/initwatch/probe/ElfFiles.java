@@ -1,0 +1,45 @@
+package org.initwatch.probe;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.initwatch.elf.ElfFile;
+import org.initwatch.model.Library;
+import org.jspecify.annotations.Nullable;
+
+/** Opens each ELF file once, however many processes map it. */
+public final class ElfFiles {
+  private static final int LIMIT = 1024;
+
+  private final Map<Object, Optional<ElfFile>> opened = new HashMap<>();
+
+  public @Nullable ElfFile open(Path path) {
+    try {
+      java.nio.file.attribute.BasicFileAttributes file =
+          Files.readAttributes(path, java.nio.file.attribute.BasicFileAttributes.class);
+      if (opened.size() == LIMIT) {
+        opened.clear();
+      }
+      return opened
+          .computeIfAbsent(
+              List.of(file.fileKey(), file.lastModifiedTime(), file.size()),
+              unused -> Optional.ofNullable(ElfFile.open(path)))
+          .orElse(null);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  /** A recorded library, if the file at its path is still the same build. */
+  public @Nullable LoadedObject of(Library library) {
+    Path path = library.path().startsWith("/") ? Path.of(library.path()) : null;
+    ElfFile elf = path == null ? null : open(path);
+    return elf == null || !elf.buildId().equals(library.loaded().buildId())
+        ? null
+        : new LoadedObject(library.path(), library.loaded().base(), elf, path);
+  }
+}

@@ -1,0 +1,395 @@
+package org.initwatch.probe;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
+import org.initwatch.event.Resource;
+import org.initwatch.event.ThreadSample;
+import org.initwatch.event.Wait;
+import org.initwatch.model.Names;
+import org.initwatch.model.ProcessImage;
+import org.initwatch.model.Signals;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at one process again and again. A thread counts as waiting only when it has stayed so from
+ * one look to the end of the next, so a snapshot shows waits that all held at one moment.
+ */
+public final class Probe {
+  private static final List<RuntimeProbe> RUNTIMES =
+      List.of(new OpenMpProbe(), new CPythonProbe(), new BackoffLockProbe());
+  private static final long FIRST_SPIN_PAUSE = 200_000_000;
+  private static final long LONGEST_SPIN_PAUSE = 1_500_000_000;
+  private static final long RESLEEP_NANOS = 200_000_000;
+
+  private final int pid;
+  private final Tools tools;
+  private Map<Integer, Sighting> previous = Map.of();
+  private final Map<Integer, CachedStack> stacks = new HashMap<>();
+  private Map<Integer, SpinSampler.Spin> spins = Map.of();
+  private Map<Integer, ShimState> previousStates = Map.of();
+  private long spinPause = FIRST_SPIN_PAUSE;
+  private long nextSpinLook = System.nanoTime();
+  private boolean denied;
+
+  /** What the probes of all processes share. */
+  public static final class Tools {
+    final ElfFiles files = new ElfFiles();
+    final Tracer tracer = new Tracer();
+
+    public ElfFiles files() {
+      return files;
+    }
+
+    public boolean tracingWasRefused() {
+      return tracer.wasRefused();
+    }
+
+    /** Call this often. True while a thread that was slow to stop has yet to be let go. */
+    public boolean releaseLateThreads() {
+      return tracer.releaseLateThreads();
+    }
+  }
+
+  /** How much a look may disturb. */
+  public enum Depth {
+    /** Stops only running threads that something may hinge on. */
+    LIGHT,
+    /** Also stops threads in futex waits, which cannot tell, and adds names and source lines. */
+    FULL,
+    /** Stops every running thread too, for a process about to be killed or asked about. */
+    FINAL
+  }
+
+  private record Sighting(Procfs.Status status, @Nullable SystemCall call) {
+    boolean isSameSleep(@Nullable Sighting other) {
+      return other != null
+          && call != null
+          && call.equals(other.call)
+          && status.switches() == other.status.switches()
+          && status.state() == other.status.state();
+    }
+
+    boolean isSamePlace(@Nullable Sighting other) {
+      return other != null
+          && call != null
+          && other.call != null
+          && call.stack() == other.call.stack()
+          && call.pc() == other.call.pc();
+    }
+  }
+
+  private record CachedStack(Sighting sighting, List<Frame> frames) {}
+
+  public Probe(int pid, Tools tools) {
+    this.pid = pid;
+    this.tools = tools;
+  }
+
+  /** Whether the last look failed for want of the right to read the process. */
+  public boolean wasDenied() {
+    return denied;
+  }
+
+  /** Null if the process has ended or may not be read. */
+  public Event.@Nullable Snapshot look(@Nullable ProcessImage image, Depth depth) {
+    Map<Integer, Sighting> now = sight();
+    if (now.isEmpty()) {
+      return null;
+    }
+    int reader = now.keySet().iterator().next();
+    try (ProbedProcess process = new ProbedProcess(pid, reader, image, tools.files)) {
+      denied =
+          Procfs.read(pid, "task/" + reader + "/syscall").isEmpty()
+              && !Procfs.status(pid, reader).hasEnded();
+      return denied ? null : snapshot(process, now, depth);
+    } catch (IOException e) {
+      denied = !Procfs.status(pid, reader).hasEnded();
+      return null;
+    }
+  }
+
+  private Map<Integer, Sighting> sight() {
+    Map<Integer, Sighting> sightings = new LinkedHashMap<>();
+    for (int tid : Procfs.threads(pid)) {
+      Sighting sighting = sight(tid);
+      if (!sighting.status.hasEnded()) {
+        sightings.put(tid, sighting);
+      }
+    }
+    return sightings;
+  }
+
+  private Sighting sight(int tid) {
+    return new Sighting(
+        Procfs.status(pid, tid), SystemCall.parse(Procfs.read(pid, "task/" + tid + "/syscall")));
+  }
+
+  private Event.Snapshot snapshot(ProbedProcess process, Map<Integer, Sighting> now, Depth depth) {
+    Set<Integer> asleep = new HashSet<>();
+    Map<Integer, List<Frame>> frames = new HashMap<>();
+    Unwinder unwinder = new Unwinder(process);
+    for (Map.Entry<Integer, Sighting> each : now.entrySet()) {
+      if (each.getValue().isSameSleep(previous.get(each.getKey()))) {
+        asleep.add(each.getKey());
+      }
+      frames.put(
+          each.getKey(), sleepingStack(unwinder, each, asleep.contains(each.getKey()), depth));
+    }
+    stacks.keySet().retainAll(asleep);
+
+    Map<Integer, ShimState> states = new LinkedHashMap<>();
+    now.values()
+        .forEach(
+            each -> states.put(each.status.ownId(), ShimState.read(process, each.status.ownId())));
+    GlibcWaits glibc = new GlibcWaits(process, states);
+    Map<Integer, ThreadSample> samples = new LinkedHashMap<>();
+    now.forEach(
+        (tid, sighting) -> {
+          int id = sighting.status.ownId();
+          List<Frame> stack = frames.getOrDefault(tid, List.of());
+          samples.put(
+              tid,
+              new ThreadSample(
+                  id,
+                  sighting.status.name(),
+                  waitOf(glibc, sighting, asleep.contains(tid), stack),
+                  glibc.holdsOf(id),
+                  stack));
+        });
+    ProcessImage image = process.image();
+    boolean forked = image != null ? image.forkedAmongThreads() : Procfs.isForkWithoutExec(pid);
+    lookAtRunningThreads(process, now, samples, glibc, states, forked, depth);
+    previousStates = states;
+
+    List<ThreadSample> threads = GlibcWaits.linkConditionWaiters(List.copyOf(samples.values()));
+    long caught = now.values().iterator().next().status.caughtSignals();
+    for (RuntimeProbe runtime : RUNTIMES) {
+      threads = runtime.refine(process, threads);
+      caught &= ~runtime.ownSignals(process);
+    }
+
+    // Whoever has run since the start of this look may have changed what was read.
+    Map<Integer, Sighting> after = sight();
+    Set<Integer> moved = new HashSet<>();
+    now.forEach(
+        (tid, sighting) -> {
+          if (!after.containsKey(tid)
+              || (asleep.contains(tid) && !sighting.isSameSleep(after.get(tid)))) {
+            moved.add(sighting.status.ownId());
+          }
+        });
+    threads =
+        threads.stream()
+            .map(
+                thread ->
+                    moved.contains(thread.tid())
+                        ? thread.with(Wait.of(Wait.State.RUNNING, ""))
+                        : thread)
+            .toList();
+    previous = after;
+    boolean hasChildren = (caught & Signals.CHILD) != 0 && !Procfs.children(pid).isEmpty();
+    return new Event.Snapshot(
+        Names.fileName(Procfs.executable(now.keySet().iterator().next())),
+        caught,
+        hasChildren,
+        process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
+        forked,
+        now.keySet().containsAll(after.keySet()),
+        depth == Depth.LIGHT ? threads : enrich(process, threads));
+  }
+
+  private List<Frame> sleepingStack(
+      Unwinder unwinder, Map.Entry<Integer, Sighting> thread, boolean asleep, Depth depth) {
+    int tid = thread.getKey();
+    Sighting sighting = thread.getValue();
+    SystemCall call = sighting.call;
+    if (call == null || !(sighting.isSamePlace(previous.get(tid)) || depth == Depth.FINAL)) {
+      return List.of();
+    }
+    if (depth != Depth.LIGHT
+        && asleep
+        && call.isUntimedFutexWait()
+        && !sighting.status.isStopped()) {
+      List<Frame> exact =
+          tools.tracer.whileStopped(tid, stop -> unwinder.unwind(Registers.of(stop.registers())));
+      if (exact != null) {
+        thread.setValue(backAsleep(tid, call));
+        stacks.put(tid, new CachedStack(thread.getValue(), exact));
+        return exact;
+      }
+    }
+    CachedStack cached = stacks.get(tid);
+    if (cached == null || !sighting.isSameSleep(cached.sighting)) {
+      cached = new CachedStack(sighting, unwinder.unwind(Registers.of(call.stack(), call.pc())));
+      stacks.put(tid, cached);
+    }
+    return cached.frames;
+  }
+
+  // A thread that wakes up somewhere else is left as running.
+  private Sighting backAsleep(int tid, SystemCall call) {
+    long start = System.nanoTime();
+    Sighting sighting = sight(tid);
+    while (System.nanoTime() - start < RESLEEP_NANOS
+        && (sighting.status.state() != 'S' || !sighting.isSameSleep(sight(tid)))) {
+      LockSupport.parkNanos(100_000);
+      sighting = sight(tid);
+    }
+    return call.equals(sighting.call) ? sighting : new Sighting(sighting.status, null);
+  }
+
+  private static Wait waitOf(
+      GlibcWaits glibc, Sighting sighting, boolean asleep, List<Frame> frames) {
+    SystemCall call = sighting.call;
+    if (sighting.status.isStopped()) {
+      return Wait.of(Wait.State.STOPPED, "");
+    }
+    if (call == null) {
+      return Wait.of(Wait.State.RUNNING, "");
+    }
+    String name = X86.systemCallName(call.number());
+    boolean interruptible = asleep && sighting.status.state() == 'S';
+    if (interruptible && call.isUntimedFutexWait()) {
+      return glibc.blocked(sighting.status.ownId(), call, frames);
+    }
+    if (interruptible && call.isPause()) {
+      return Wait.of(Wait.State.PAUSED, name);
+    }
+    if (call.isFutexWait() && !call.isUntimedFutexWait()) {
+      return new Wait(
+          Wait.State.EXTERNAL,
+          Resource.FUTEX,
+          frames.isEmpty() ? 0 : call.futexAddress(),
+          List.of(),
+          "a timed wait");
+    }
+    return Wait.of(Wait.State.EXTERNAL, name);
+  }
+
+  private void lookAtRunningThreads(
+      ProbedProcess process,
+      Map<Integer, Sighting> now,
+      Map<Integer, ThreadSample> samples,
+      GlibcWaits glibc,
+      Map<Integer, ShimState> states,
+      boolean forked,
+      Depth depth) {
+    boolean due = depth != Depth.LIGHT || System.nanoTime() - nextSpinLook >= 0;
+    List<Integer> running =
+        now.keySet().stream()
+            .filter(
+                tid ->
+                    Objects.requireNonNull(now.get(tid)).call == null
+                        && !Objects.requireNonNull(now.get(tid)).status.isStopped())
+            .toList();
+    if (!due || running.isEmpty()) {
+      return;
+    }
+    Suspects suspects = new Suspects(process.image(), List.copyOf(samples.values()), forked);
+    SpinSampler sampler = new SpinSampler(process, tools.tracer);
+    Map<Integer, SpinSampler.Spin> found = new HashMap<>();
+    boolean sawWork = false;
+    for (int tid : running) {
+      ThreadSample sample = Objects.requireNonNull(samples.get(tid));
+      ShimState state = states.getOrDefault(sample.tid(), ShimState.NONE);
+      Wait spinLock =
+          state.equals(previousStates.get(sample.tid())) ? glibc.spinLock(sample.tid()) : null;
+      boolean wasRunning =
+          previous.containsKey(tid) && Objects.requireNonNull(previous.get(tid)).call == null;
+      if (spinLock != null && state.equals(ShimState.read(process, sample.tid()))) {
+        samples.put(
+            tid, sample.with(spinLock, depth == Depth.LIGHT ? List.of() : sampler.stackOf(tid)));
+      } else if (wasRunning
+          && (depth == Depth.FINAL
+              || suspects.hingesOn(sample)
+              || (suspects.hasCriticalWaiter() && !sawWork))) {
+        SpinSampler.Spin spin = sampler.look(tid);
+        sawWork |= spin.state() == Wait.State.RUNNING;
+        samples.put(tid, sample.with(spinOf(spin, spins.get(tid)), spin.frames()));
+        found.put(tid, spin);
+      } else if (depth == Depth.FINAL) {
+        samples.put(tid, sample.with(sample.waiting(), sampler.stackOf(tid)));
+      }
+    }
+    // Threads that are found at work are left alone for longer each time.
+    boolean anyNewSpin =
+        found.entrySet().stream()
+            .anyMatch(
+                each ->
+                    each.getValue().state() != Wait.State.RUNNING
+                        && !(spins.containsKey(each.getKey())
+                            && Objects.requireNonNull(spins.get(each.getKey()))
+                                .place()
+                                .equals(each.getValue().place())));
+    spinPause =
+        found.isEmpty() || anyNewSpin
+            ? FIRST_SPIN_PAUSE
+            : Math.min(2 * spinPause, LONGEST_SPIN_PAUSE);
+    nextSpinLook = System.nanoTime() + (found.isEmpty() ? 0 : spinPause);
+    spins = found;
+  }
+
+  private static Wait spinOf(SpinSampler.Spin spin, SpinSampler.@Nullable Spin before) {
+    if (spin.state() == Wait.State.RUNNING
+        || before == null
+        || !before.place().equals(spin.place())) {
+      return Wait.of(Wait.State.RUNNING, "");
+    }
+    boolean unchanged =
+        spin.state() == Wait.State.SPINNING
+            && before.state() == Wait.State.SPINNING
+            && before.memoryHash() == spin.memoryHash()
+            && spin.registerStates().stream().anyMatch(before.registerStates()::contains);
+    if (!unchanged && !spin.yields()) {
+      return Wait.of(Wait.State.RUNNING, "");
+    }
+    return new Wait(
+        unchanged ? Wait.State.SPINNING : Wait.State.POLLING, Resource.SPIN_FLAG, 0, List.of(), "");
+  }
+
+  private static List<ThreadSample> enrich(ProbedProcess process, List<ThreadSample> threads) {
+    Map<String, Optional<LoadedObject>> objects = new HashMap<>();
+    Map<Frame, Frame> enriched = new HashMap<>();
+    try (Symbolizer symbolizer = new Symbolizer()) {
+      Function<Frame, Frame> enrich =
+          frame ->
+              enriched
+                  .computeIfAbsent(
+                      frame.at(0),
+                      key ->
+                          symbolizer.enrich(
+                              key,
+                              objects
+                                  .computeIfAbsent(
+                                      key.module(),
+                                      unused -> Optional.ofNullable(process.objectOf(key)))
+                                  .orElse(null)))
+                  .at(frame.stack());
+      return threads.stream()
+          .map(
+              thread -> {
+                Wait wait = thread.waiting();
+                return thread.with(
+                    new Wait(
+                        wait.state(),
+                        wait.resource(),
+                        wait.address(),
+                        wait.owners(),
+                        Symbolizer.demangle(wait.label())),
+                    thread.frames().stream().map(enrich).toList());
+              })
+          .toList();
+    }
+  }
+}

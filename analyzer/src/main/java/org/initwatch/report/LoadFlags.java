@@ -1,0 +1,26 @@
+package org.initwatch.report;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The mode of a dlopen, in words. */
+final class LoadFlags {
+  private static final List<Map.Entry<Integer, String>> NAMES =
+      List.of(
+          Map.entry(0x1, "RTLD_LAZY"),
+          Map.entry(0x2, "RTLD_NOW"),
+          Map.entry(0x4, "RTLD_NOLOAD"),
+          Map.entry(0x8, "RTLD_DEEPBIND"),
+          Map.entry(0x100, "RTLD_GLOBAL"),
+          Map.entry(0x1000, "RTLD_NODELETE"));
+
+  private LoadFlags() {}
+
+  static String describe(long flags) {
+    return NAMES.stream()
+        .filter(flag -> (flags & flag.getKey()) != 0)
+        .map(Map.Entry::getValue)
+        .collect(Collectors.joining("|"));
+  }
+}

@@ -1,0 +1,115 @@
+package org.initwatch.rules;
+
+import java.util.Arrays;
+import java.util.Optional;
+
+/** The rules: their ids, what each means, and the usual fix. */
+public enum Explanation {
+  INIT_REENTRY(
+      "init-reentry",
+      "A thread re-entered an initialisation that it had begun itself.",
+      "While a library initialises, it calls out, and the code that it calls needs that library again. Usually a dlopen is the link: glibc runs every constructor still pending in the opened library's dependencies, even with RTLD_NOLOAD.",
+      "open no library while another is starting; do that work on first use"),
+  STARTUP_HOOK(
+      "startup-hook-reentry",
+      "A start-up hook called back into the runtime that is still starting.",
+      "A runtime such as HIP initialises under a once flag, and calls a tool's hook from there. Every entry point of the runtime waits for that flag, so a hook that calls one waits for itself.",
+      "call no function of the runtime from its start-up hook; defer the call until start-up has returned"),
+  HANDLER_THREAD(
+      "handler-thread-wait",
+      "A runtime's handler thread waits for work that only it can do.",
+      "A callback on a runtime's event thread makes a call, often the last release of a queue as in hsa_queue_destroy, that posts an event to that thread and waits for it.",
+      "do not tear down from a callback; hand the release to another thread, or keep it for exit"),
+  SELF_WAIT(
+      "self-deadlock",
+      "A thread asked for a lock that it holds.",
+      "A callback or a signal handler took a lock that its caller holds, or a reader asked to write.",
+      "release the lock before calling out, or defer the nested work until the caller has returned"),
+  LOADER_CYCLE(
+      "loader-lock-cycle",
+      "Threads wait for each other through one of glibc's loader locks.",
+      "Constructors and destructors run under the loader lock, and dl_iterate_phdr callbacks under the list lock. dlopen, dlsym, dladdr, a thread_local with a destructor and the first use of thread-local storage all need these locks.",
+      "wait for no thread or lock in a constructor, destructor or dl_iterate_phdr callback; move that work to an explicit init call"),
+  INIT_CYCLE(
+      "init-cycle",
+      "Threads wait for each other through an initialisation in progress.",
+      "One thread runs a once routine, a static's or class's initialiser, or a runtime's start-up, and waits there for a thread that needs the result.",
+      "let the initialiser finish before it waits for another thread, or keep that thread from needing it"),
+  LOCK_CYCLE(
+      "lock-cycle",
+      "Threads wait for each other's locks.",
+      "Each thread holds what the next one needs: a lock, or its own end in the case of a join.",
+      "take these locks in one order everywhere, and release them before joining or calling out"),
+  FORK_INHERITED(
+      "fork-inherited",
+      "A forked child waits for a thread that it does not have.",
+      "fork copies locks and thread pools as they are, but only the forking thread. What another thread held stays held, and a pool has no workers.",
+      "reset or release this with pthread_atfork, fork before starting threads, or use spawn"),
+  NO_RELEASER(
+      "no-releaser",
+      "A wait during start-up or exit has no thread left that could end it.",
+      "The wait has no owner to point at, but every thread that could end it is stuck too, and no signal, timer, device or other process can.",
+      "wake the waiting thread before waiting for it, and do not wait here for a thread that may be gone"),
+  LOAD_CRASH(
+      "load-crash",
+      "A fatal signal arrived during a load, a constructor or a tool's start-up.",
+      "Often a library was called before its own constructor had run: glibc orders constructors by declared dependencies only, and a runtime that finds a tool by symbol declares none.",
+      "check what the code assumes to be initialised at this point"),
+  MISSING_LIBRARY(
+      "missing-library",
+      "The program could not start, because a library that it needs was not found.",
+      "The loader searched the needing object's RPATH, LD_LIBRARY_PATH, its RUNPATH, the cache and the system folders.",
+      "install it, or add its folder to LD_LIBRARY_PATH or to the RUNPATH"),
+  STALL(
+      "stall",
+      "The command had not finished at --timeout, and no deadlock was established.",
+      "It may be slow, or wait for input, a device or another process. The report shows where each thread stood.",
+      "look at what the threads wait for, or raise --timeout if it is only slow"),
+  PENDING_CONSTRUCTORS(
+      "pending-constructors",
+      "A dlopen during a runtime's start-up ran another load's pending constructors.",
+      "This run finished because none of them used the runtime. One that does, such as a second copy of OpenBLAS, makes it an init-reentry deadlock.",
+      "open no library while a runtime is starting the tool; decline unless a tool was asked for"),
+  LOCK_ORDER(
+      "lock-order",
+      "Threads took the same locks in opposite orders.",
+      "They did not meet in this run, but no common lock, create or join keeps them apart.",
+      "take these locks in one order everywhere, or release the first before asking for the second"),
+  JOIN_UNDER_LOCK(
+      "join-under-lock",
+      "A thread was joined under a lock that it uses.",
+      "It had already passed that lock in this run. Had it been slower, it would wait for the joiner, and the joiner for it.",
+      "release the lock before the join; in a constructor or destructor, do not join at all");
+
+  private final String id;
+  private final String title;
+  private final String meaning;
+  private final String fix;
+
+  Explanation(String id, String title, String meaning, String fix) {
+    this.id = id;
+    this.title = title;
+    this.meaning = meaning;
+    this.fix = fix;
+  }
+
+  public static Optional<Explanation> byId(String id) {
+    return Arrays.stream(values()).filter(rule -> rule.id.equals(id)).findFirst();
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public String title() {
+    return title;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  public String fix() {
+    return fix;
+  }
+}

@@ -1,0 +1,92 @@
+package org.initwatch.rules;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
+import org.initwatch.event.Hold;
+import org.initwatch.event.Resource;
+import org.initwatch.event.ThreadSample;
+import org.initwatch.event.Wait;
+import org.initwatch.model.Library;
+import org.initwatch.model.Place;
+import org.initwatch.model.ProcessImage;
+import org.initwatch.model.Run;
+import org.initwatch.model.ThreadHistory;
+
+/** Builds a snapshot from the shim's records alone, for a process that could not be probed. */
+final class RecordedWaits {
+  private RecordedWaits() {}
+
+  static Event.Snapshot of(ProcessImage process) {
+    return build(process, place -> new Event.Symbol("", 0, "", "", 0));
+  }
+
+  static Event.Snapshot withSymbols(Run run, ProcessImage process) {
+    return build(process, run::symbol);
+  }
+
+  private static Event.Snapshot build(ProcessImage process, Function<Place, Event.Symbol> symbols) {
+    Map<ThreadHistory, Event.Blocked> blocked = new LinkedHashMap<>();
+    for (ThreadHistory thread : process.threads()) {
+      Event.Blocked wait = thread.blocked();
+      if (wait != null && !process.lockOrder().isHandedOver(wait.wanted().address())) {
+        blocked.put(thread, wait);
+      }
+    }
+    List<ThreadSample> threads = new ArrayList<>();
+    blocked.forEach(
+        (thread, wait) -> {
+          Hold wanted = wait.wanted();
+          List<Integer> owners =
+              blocked.entrySet().stream()
+                  .filter(other -> owns(other.getKey(), other.getValue(), wanted))
+                  .map(other -> other.getKey().tid())
+                  .toList();
+          Place site = process.place(wanted.site() - 1);
+          Library library = site.library();
+          Event.Symbol symbol = symbols.apply(site);
+          List<Frame> frames =
+              library == null
+                  ? List.of()
+                  : List.of(
+                      new Frame(
+                          false,
+                          0,
+                          library.path(),
+                          site.offset(),
+                          0,
+                          symbol.name(),
+                          "",
+                          symbol.file(),
+                          symbol.line()));
+          String label =
+              wanted.resource().isLoaderLock() || wanted.resource() == Resource.THREAD
+                  ? ""
+                  : symbols.apply(process.place(wanted.address())).name();
+          threads.add(
+              new ThreadSample(
+                  thread.tid(),
+                  thread.name(),
+                  new Wait(Wait.State.BLOCKED, wanted.resource(), wanted.address(), owners, label),
+                  wait.held(),
+                  frames));
+        });
+    return new Event.Snapshot(process.program(), 0, false, false, false, false, threads);
+  }
+
+  private static boolean owns(ThreadHistory thread, Event.Blocked wait, Hold wanted) {
+    if (wanted.resource() == Resource.THREAD) {
+      return thread.handle() == wanted.address();
+    }
+    return wait.held().stream()
+        .anyMatch(
+            hold ->
+                hold.address() == wanted.address()
+                    && !(hold.resource() == Resource.READ_LOCK
+                        && wanted.resource() == Resource.READ_LOCK));
+  }
+}

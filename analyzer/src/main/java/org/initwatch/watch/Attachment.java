@@ -1,0 +1,102 @@
+package org.initwatch.watch;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.initwatch.event.Event;
+import org.initwatch.event.Failure;
+import org.initwatch.log.Journal;
+import org.initwatch.log.LogFolders;
+import org.initwatch.log.LogWriter;
+import org.initwatch.probe.Probe;
+import org.initwatch.probe.Procfs;
+import org.initwatch.rules.Analysis;
+import org.jspecify.annotations.Nullable;
+
+/** Diagnoses a running process and its descendants from outside, and leaves them as they are. */
+public final class Attachment {
+  private static final int ROUNDS = 7;
+  private static final long ROUND_GAP = 200_000_000;
+
+  private Attachment() {}
+
+  /** With a {@code log} folder, what was seen is also stored there. */
+  public static Analysis diagnose(int pid, @Nullable Path log, @Nullable Duration limit) {
+    requireAccess(pid);
+    Probe.Tools tools = new Probe.Tools();
+    try (Recording recording =
+        new Recording(
+            log == null ? null : new LogWriter(LogFolders.create(log, "attach-" + pid)),
+            journalOf(pid),
+            tools.files())) {
+      recording.add(
+          pid,
+          new Event.RunStart(
+              System.currentTimeMillis(),
+              Procfs.hostName(),
+              "",
+              Procfs.executable(pid),
+              List.of(),
+              List.of()));
+      recording.drain();
+      ProcessTree tree = new ProcessTree(pid, true);
+      Patrol patrol = new Patrol(recording, tools);
+      long start = System.nanoTime();
+      boolean found = false;
+      for (int round = 0;
+          !found
+              && Procfs.isAlive(pid)
+              && (round < ROUNDS || (limit != null && System.nanoTime() - start < limit.toNanos()));
+          round++) {
+        LockSupport.parkNanos(round == 0 ? 0 : ROUND_GAP);
+        recording.drain();
+        found = patrol.round(tree.members());
+      }
+      if (!found && limit != null && Procfs.isAlive(pid)) {
+        patrol.takeStock(pid);
+        recording.add(Patrol.idInLog(pid), new Event.Timeout(limit.toMillis()));
+      }
+      for (int round = 0; tools.releaseLateThreads() && round < ROUNDS; round++) {
+        LockSupport.parkNanos(ROUND_GAP);
+      }
+      Analysis analysis = recording.resolve();
+      recording.flush(true);
+      return analysis;
+    }
+  }
+
+  private static void requireAccess(int pid) {
+    Procfs.Status status = Procfs.status(pid, pid);
+    if (!Procfs.isAlive(pid)) {
+      throw new Failure("there is no process " + pid);
+    }
+    if (status.processId() != pid) {
+      throw new Failure(
+          pid + " is a thread of process " + status.processId() + ". Attach to that.");
+    }
+    if (Procfs.threads(pid).stream()
+        .allMatch(tid -> Procfs.read(pid, "task/" + tid + "/syscall").isEmpty())) {
+      throw new Failure(
+          "no permission to inspect process "
+              + pid
+              + ". Run as root, or as its user with kernel.yama.ptrace_scope=0; a container needs --cap-add=SYS_PTRACE.");
+    }
+  }
+
+  // A process under `record` has a journal that says what its threads hold and have begun.
+  private static @Nullable Journal journalOf(int pid) {
+    String path = Procfs.variable(pid, "INITWATCH_JOURNAL");
+    try {
+      Journal journal =
+          path.isEmpty() ? null : Journal.open(Path.of("/proc/" + pid + "/root" + path), 0, false);
+      if (journal != null && journal.hasWatcher()) {
+        journal.close();
+        return null;
+      }
+      return journal;
+    } catch (Failure unreadable) {
+      return null;
+    }
+  }
+}

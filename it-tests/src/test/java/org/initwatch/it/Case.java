@@ -1,0 +1,144 @@
+package org.initwatch.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.initwatch.it.Product.CHECKOUT;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run of a case in {@code src/test/cases}, such as {@code phdr-walk-dladdr/hang}. */
+record Case(String name, String run, JsonNode description) {
+  private static final Path SOURCES = CHECKOUT.resolve("it-tests/src/test/cases");
+  private static final Path BUILT =
+      CHECKOUT.resolve("it-tests/target/cases-" + Runtime.version().feature());
+  private static final Set<String> BUILT_NOW = new HashSet<>();
+
+  static Case named(String nameAndRun) throws IOException {
+    String[] parts = nameAndRun.split("/", 2);
+    return new Case(
+        parts[0], parts[1], Product.json(SOURCES.resolve(parts[0]).resolve("case.json")));
+  }
+
+  /** Every run that this JDK can have, and that needs no GPU. */
+  static List<Case> all() throws IOException {
+    List<Case> cases = new ArrayList<>();
+    try (Stream<Path> folders = Files.list(SOURCES)) {
+      for (Path folder : folders.sorted().toList()) {
+        JsonNode description = Product.json(folder.resolve("case.json"));
+        if (!description.path("gpu").asBoolean()
+            && description.path("maxJdk").asInt(Integer.MAX_VALUE) >= Runtime.version().feature()) {
+          description
+              .get("runs")
+              .fieldNames()
+              .forEachRemaining(
+                  run -> cases.add(new Case(folder.getFileName().toString(), run, description)));
+        }
+      }
+    }
+    return cases;
+  }
+
+  boolean needsConda() {
+    return description.has("conda");
+  }
+
+  String expectedVerdict() {
+    return spec().get("expect").asText();
+  }
+
+  List<String> expectedNames() {
+    return Product.texts(spec().path("names"));
+  }
+
+  /** Builds the case if that is still to do, and returns where its commands run. */
+  Path folder() throws Exception {
+    Path out = BUILT.resolve(name);
+    synchronized (description.has("conda") ? Case.class : name.intern()) {
+      if (isFirstUse()) {
+        if (needsConda() && !Files.exists(conda().resolve("bin/python"))) {
+          Process install =
+              new ProcessBuilder(
+                      Product.join(
+                          List.of(
+                              "micromamba",
+                              "create",
+                              "-qy",
+                              "-p",
+                              conda().toString(),
+                              "-c",
+                              "conda-forge"),
+                          Product.texts(description.get("conda"))))
+                  .redirectErrorStream(true)
+                  .start();
+          String output = new String(install.getInputStream().readAllBytes(), UTF_8);
+          assertEquals(0, install.waitFor(), output);
+        }
+        Product.Result build =
+            Product.execute(
+                SOURCES,
+                Map.of("CONDA_PREFIX", conda().toString()),
+                List.of(SOURCES.resolve(name).resolve("build").toString(), out.toString()));
+        assertEquals(
+            0,
+            build.status(),
+            "building " + name + " failed; ./test installs what the cases need\n" + build);
+      }
+    }
+    return out;
+  }
+
+  private boolean isFirstUse() {
+    synchronized (BUILT_NOW) {
+      return BUILT_NOW.add(name);
+    }
+  }
+
+  List<String> command() {
+    return Product.texts(spec().get("cmd")).stream().map(this::fill).toList();
+  }
+
+  Map<String, String> variables() {
+    return spec()
+        .path("env")
+        .propertyStream()
+        .collect(
+            Collectors.toMap(Map.Entry::getKey, variable -> fill(variable.getValue().asText())));
+  }
+
+  /** Runs it after a prefix such as {@code initwatch run --}. */
+  Product.Result execute(String... prefix) throws Exception {
+    return Product.execute(folder(), variables(), Product.join(List.of(prefix), command()));
+  }
+
+  Product.Running start(String... prefix) throws Exception {
+    return Product.start(folder(), variables(), Product.join(List.of(prefix), command()));
+  }
+
+  private JsonNode spec() {
+    return description.get("runs").get(run);
+  }
+
+  private Path conda() {
+    return BUILT.resolveSibling("conda-" + name);
+  }
+
+  private String fill(String text) {
+    return text.replace("{out}", BUILT.resolve(name).toString())
+        .replace("{conda}", conda().toString());
+  }
+
+  @Override
+  public String toString() {
+    return name + "/" + run;
+  }
+}

@@ -1,0 +1,122 @@
+package org.initwatch.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** The built product, and a way to run things with a time limit. */
+final class Product {
+  static final Path CHECKOUT =
+      Path.of(System.getProperty("initwatch.checkout", "..")).toAbsolutePath().normalize();
+  static final Path HOME = CHECKOUT.resolve("analyzer/target/initwatch");
+  static final String LAUNCHER = HOME.resolve("bin/initwatch").toString();
+
+  private static final Duration LIMIT = Duration.ofSeconds(120);
+
+  /** A status of 128 plus n is death by signal n. */
+  record Result(int status, String out, String err) {
+    @Override
+    public String toString() {
+      return "status " + status + "\n--- stdout\n" + out + "--- stderr\n" + err;
+    }
+  }
+
+  /** A process whose output goes to files. Closing it ends it and its descendants. */
+  record Running(Process process, Path outFile, Path errFile) implements AutoCloseable {
+    String out() throws IOException {
+      return new String(Files.readAllBytes(outFile), UTF_8);
+    }
+
+    String err() throws IOException {
+      return new String(Files.readAllBytes(errFile), UTF_8);
+    }
+
+    Result finish() throws Exception {
+      assertTrue(
+          process.waitFor(LIMIT.toSeconds(), TimeUnit.SECONDS), "still running:\n" + out() + err());
+      return new Result(process.exitValue(), out(), err());
+    }
+
+    @Override
+    public void close() throws IOException {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+      Files.delete(outFile);
+      Files.delete(errFile);
+    }
+  }
+
+  private Product() {}
+
+  static Result initwatch(Path folder, String... arguments) throws Exception {
+    return execute(folder, Map.of(), join(List.of(LAUNCHER), List.of(arguments)));
+  }
+
+  /** Runs a shell script, in which {@code $IW} is the launcher. */
+  static Result shell(Path folder, String script) throws Exception {
+    return execute(folder, Map.of("IW", LAUNCHER), List.of("bash", "-c", script));
+  }
+
+  static Result execute(Path folder, Map<String, String> variables, List<String> command)
+      throws Exception {
+    try (Running running = start(folder, variables, command)) {
+      running.process().getOutputStream().close();
+      return running.finish();
+    }
+  }
+
+  static Running start(Path folder, Map<String, String> variables, List<String> command)
+      throws IOException {
+    Path out = Files.createTempFile("initwatch-test", ".out");
+    Path err = Files.createTempFile("initwatch-test", ".err");
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile());
+    builder.environment().keySet().removeIf(name -> name.startsWith("GITHUB_"));
+    // So that "java" and "javac" are those of the JDK under test.
+    builder
+        .environment()
+        .merge("PATH", System.getProperty("java.home") + "/bin", (path, jdk) -> jdk + ":" + path);
+    builder.environment().putAll(variables);
+    return new Running(builder.start(), out, err);
+  }
+
+  static void await(String what, Callable<Boolean> condition) throws Exception {
+    long start = System.nanoTime();
+    while (!condition.call()) {
+      assertTrue(System.nanoTime() - start < LIMIT.toNanos(), "gave up waiting until " + what);
+      Thread.sleep(20);
+    }
+  }
+
+  static JsonNode json(Path file) throws IOException {
+    return new ObjectMapper().readTree(file.toFile());
+  }
+
+  static List<String> texts(JsonNode array) {
+    return array.valueStream().map(JsonNode::asText).toList();
+  }
+
+  static void assertContains(String text, String... parts) {
+    for (String part : parts) {
+      assertTrue(text.contains(part), "\"" + part + "\" is missing from:\n" + text);
+    }
+  }
+
+  static List<String> join(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}
