@@ -19,7 +19,12 @@ public record Options(
 
   /** The files that can be written beside the text report. */
   public enum Output {
-    JSON
+    JSON;
+
+    /** The option's name, without {@code --}. */
+    public String key() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
   }
 
   /** The mildest finding that fails the run. */
@@ -53,7 +58,7 @@ public record Options(
 
   private static Output output(String key, String setting) {
     for (Output output : Output.values()) {
-      if (output.name().toLowerCase(Locale.ROOT).equals(key)) {
+      if (output.key().equals(key)) {
         return output;
       }
     }

@@ -43,7 +43,7 @@ public final class Reports {
     int status = status(analysis, options);
     for (Map.Entry<Options.Output, Path> output : options.outputs().entrySet()) {
       try {
-        write(output.getValue(), JsonReport.of(analysis));
+        write(output.getValue(), content(output.getKey(), analysis));
       } catch (IOException e) {
         text.println("initwatch: cannot write " + output.getValue() + ": " + Failure.reason(e));
         status = status == 0 ? EXIT_OWN_FAILURE : status;
@@ -51,6 +51,12 @@ public final class Reports {
     }
     text.flush();
     return status;
+  }
+
+  private static String content(Options.Output output, Analysis analysis) throws IOException {
+    return switch (output) {
+      case JSON -> JsonReport.of(analysis);
+    };
   }
 
   private static void write(Path file, String content) throws IOException {
