@@ -8,7 +8,7 @@
   </parent>
   <artifactId>initwatch-dist</artifactId>
   <packaging>pom</packaging>
-  <description>Lays the built parts out as an installation.</description>
+  <description>Lays the built parts out as an installation, and packs it.</description>
 
   <dependencies>
     <dependency>
@@ -52,4 +52,42 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- On unless -Dquick is given, as ./initwatch does: a checkout runs without the package. -->
+    <profile>
+      <id>package</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>package</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/package</executable>
+                  <arguments>
+                    <argument>${project.version}</argument>
+                  </arguments>
+                  <environmentVariables>
+                    <JAVA_HOME>${java.home}</JAVA_HOME>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
