@@ -53,6 +53,13 @@ char *check_command(char **command);
 void add_watching_to_environment(void);
 __attribute__((noreturn)) void become(char **command);
 
+/* adoption.c */
+__attribute__((noreturn)) void adopt(char **arguments);
+
 /* supervisor.c */
+bool yama_restricts(void);
+/* It watches the descendants of `root`, or `root` alone if that is the command. */
+pid_t start_watcher(const struct invocation *invocation, const struct log_folder *folder,
+                    pid_t root);
 __attribute__((noreturn)) void supervise(const struct invocation *invocation,
                                          const struct log_folder *folder);

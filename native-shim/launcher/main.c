@@ -5,6 +5,8 @@
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "adopt") == 0)
+        adopt(argv + 1);
     bool has_command = argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "record") == 0);
     if (!has_command || asks_for_help(argv + 1)) {
         char **analyzer = analyzer_command(argv + 1);

@@ -39,7 +39,7 @@ static void take_signals(void)
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
 }
 
-static bool yama_restricts(void)
+bool yama_restricts(void)
 {
     char scope = '0';
     int descriptor = open("/proc/sys/kernel/yama/ptrace_scope", O_RDONLY | O_CLOEXEC);
@@ -86,12 +86,13 @@ static void drop_descriptors(const struct invocation *invocation)
     close_from(STDERR_FILENO + 1);
 }
 
-static void start_watcher(const struct invocation *invocation, const struct log_folder *folder)
+pid_t start_watcher(const struct invocation *invocation, const struct log_folder *folder,
+                    pid_t root)
 {
     size_t count = 0;
     while (invocation->options[count])
         count++;
-    char *fixed[] = {"watch", folder->path, formatted("%d", (int)getpid()),
+    char *fixed[] = {"watch", folder->path, formatted("%d", (int)root),
                      folder->temporary ? "temporary" : "kept"};
     char *arguments[COUNT(fixed) + count + 1];
     memcpy(arguments, fixed, sizeof fixed);
@@ -111,6 +112,7 @@ static void start_watcher(const struct invocation *invocation, const struct log_
     }
     watcher.ended = watcher.pid < 0;
     watcher.status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
+    return watcher.pid;
 }
 
 static void reap(void)
@@ -181,7 +183,7 @@ void supervise(const struct invocation *invocation, const struct log_folder *fol
     journal->ptracer = yama_restricts() ? getpid() : 0;
     start_command(invocation);
     drop_descriptors(invocation);
-    start_watcher(invocation, folder);
+    start_watcher(invocation, folder, getpid());
     wait_for_command();
     wait_for_watcher();
 

@@ -38,6 +38,15 @@ static void release(JNIEnv *env, jclass shim, jint resource, jlong id)
     self.unlisted_holds -= self.unlisted_holds > 0;
 }
 
+/* The same handle again gives a thread a new name. */
+static void name_thread(JNIEnv *env, jclass shim, jstring name)
+{
+    (void)shim;
+    char text[JAVA_TEXT_BYTES];
+    RECORD(KIND_THREAD_START, VALUES(machine_thread_pointer(), (uintptr_t)&self, 0, 0, 0),
+           TEXTS(java_text(env, name, text)));
+}
+
 static jint tid(JNIEnv *env, jclass shim)
 {
     (void)env, (void)shim;
@@ -120,6 +129,7 @@ EXPORT jboolean JAVA_METHOD(bindToShim)(JNIEnv *env, jclass shim)
         {"hold", "(IJJZ)V", (void *)hold},
         {"request", "(IJJ)V", (void *)request},
         {"release", "(IJ)V", (void *)release},
+        {"nameThread", "(Ljava/lang/String;)V", (void *)name_thread},
         {"tid", "()I", (void *)tid},
         {"joined", "(I)V", (void *)joined},
         {"sharedState", "(Ljava/lang/Object;I)Ljava/lang/Object;", (void *)shared_state},

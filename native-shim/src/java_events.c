@@ -1,25 +1,21 @@
 #include "java_events.h"
 #include "thread.h"
 
-/* A character takes at most three bytes. The stack is safe to use: the JVM keeps 80 KiB of it for
- * native methods. */
-enum { TEXT_CHARACTERS = 1024, TEXT_BYTES = 3 * TEXT_CHARACTERS + 1 };
-
-static const char *copy_text(JNIEnv *env, jstring text, char *into)
+const char *java_text(JNIEnv *env, jstring text, char *into)
 {
     jsize length = (*env)->GetStringLength(env, text);
     into[0] = '\0';
-    (*env)->GetStringUTFRegion(env, text, 0, length < TEXT_CHARACTERS ? length : TEXT_CHARACTERS,
-                               into);
-    into[TEXT_BYTES - 1] = '\0';
+    (*env)->GetStringUTFRegion(env, text, 0,
+                               length < JAVA_TEXT_CHARACTERS ? length : JAVA_TEXT_CHARACTERS, into);
+    into[JAVA_TEXT_BYTES - 1] = '\0';
     return into;
 }
 
 static void begin(JNIEnv *env, jclass shim, jint activity, jlong site, jstring name)
 {
     (void)shim;
-    char text[TEXT_BYTES];
-    RECORD(KIND_BEGIN, VALUES(activity, 0, site, 0, 0), TEXTS(copy_text(env, name, text)));
+    char text[JAVA_TEXT_BYTES];
+    RECORD(KIND_BEGIN, VALUES(activity, 0, site, 0, 0), TEXTS(java_text(env, name, text)));
 }
 
 static void end(JNIEnv *env, jclass shim, jint activity, jboolean threw)
@@ -31,15 +27,15 @@ static void end(JNIEnv *env, jclass shim, jint activity, jboolean threw)
 static void label(JNIEnv *env, jclass shim, jint resource, jlong id, jstring name)
 {
     (void)shim;
-    char text[TEXT_BYTES];
-    RECORD(KIND_LABEL, VALUES(resource, id), TEXTS(copy_text(env, name, text)));
+    char text[JAVA_TEXT_BYTES];
+    RECORD(KIND_LABEL, VALUES(resource, id), TEXTS(java_text(env, name, text)));
 }
 
 static void gap(JNIEnv *env, jclass shim, jstring what)
 {
     (void)shim;
-    char text[TEXT_BYTES];
-    RECORD(KIND_GAP, VALUES(LOSS_PREDICTION), TEXTS(copy_text(env, what, text)));
+    char text[JAVA_TEXT_BYTES];
+    RECORD(KIND_GAP, VALUES(LOSS_PREDICTION), TEXTS(java_text(env, what, text)));
 }
 
 bool java_events_bind(JNIEnv *env, jclass shim)

@@ -38,7 +38,10 @@ public sealed interface Event {
       long handle, long state, long routine, int parentTid, long parentEpoch, String name)
       implements Event {}
 
-  /** A join returned, which began this epoch of the joining thread. */
+  /**
+   * A join returned, which began this epoch of the joining thread. Java gives a thread id as the
+   * handle.
+   */
   record ThreadJoined(long handle, long epoch) implements Event {}
 
   /**
@@ -107,7 +110,10 @@ public sealed interface Event {
   record FatalSignal(int signal, long faultAddress, List<Long> registers, List<Long> stackWords)
       implements Event {}
 
-  /** A name for a resource that has no address, such as a Java class or monitor. */
+  /**
+   * A name for a resource that has no address, such as a Java class. With no resource it names a
+   * site in Java code, as {@code class;method;line;file}.
+   */
   record Label(Resource resource, long id, String name) implements Event {}
 
   /** Something could not be seen. The text says what, and what to do about it. */

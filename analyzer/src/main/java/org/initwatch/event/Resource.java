@@ -50,6 +50,13 @@ public enum Resource {
     return this == MUTEX || this == READ_LOCK || this == WRITE_LOCK || this == SPIN_LOCK;
   }
 
+  public boolean isJava() {
+    return this == JAVA_CLASS
+        || this == JAVA_MONITOR
+        || this == JAVA_LOCK
+        || this == JAVA_LIBRARY_LOCK;
+  }
+
   /** Whether it guards something that is initialised once. */
   public boolean isInitialisation() {
     return this == ONCE || this == GUARD || this == RUNTIME_START || this == JAVA_CLASS;

@@ -16,10 +16,10 @@ public final class Library {
     this.loaded = loaded;
     this.loadTime = loadTime;
     this.loadedBy = loadedBy;
-    this.name = Names.fileName(loaded.path());
+    this.name = Names.stable(loaded.path(), loaded.soname());
   }
 
-  /** The file name that it was loaded under. */
+  /** The file name that it was loaded under, less any random part. */
   public String name() {
     return name;
   }

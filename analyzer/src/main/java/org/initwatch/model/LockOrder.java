@@ -18,7 +18,7 @@ public final class LockOrder {
 
   /** A request, with the innermost activity it was made in. */
   public record Request(
-      ThreadHistory.Moment moment, Use wanted, List<Use> held, @Nullable Span span) {}
+      ThreadHistory.Moment moment, Use wanted, List<Use> held, @Nullable Span span, long time) {}
 
   /** A join made under a lock that the joined thread had asked for. */
   public record Join(

@@ -11,12 +11,29 @@ public final class Names {
           "[-_.]([vr]?\\d[\\d.]*[a-z]?|[0-9a-f]{8,})(?=[-_.]|$)|\\d+(\\.\\d+)+|\\d{6,}");
   private static final Pattern PLUMBING =
       Pattern.compile(
-          "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libinitwatch|linux-vdso)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
+          "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libjvm|libjava|libjli|libinstrument|libinitwatch|linux-vdso)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
+
+  private static final Pattern RANDOM_PART =
+      Pattern.compile(
+          "[-_]?(\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|(?<!x86_|x86_6)\\d{15,})");
+  private static final Pattern JDK_CLASS =
+      Pattern.compile(
+          "(java|javax|jdk|sun|com\\.sun\\.(?!jna\\.)\\w+|org\\.initwatch\\.agent)\\..*");
 
   private Names() {}
 
   public static String fileName(String path) {
     return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /**
+   * The file name, unless it is a temporary one, such as Java programs give a library that they
+   * unpack from a jar: then the soname, or the name without its random part.
+   */
+  public static String stable(String path, String soname) {
+    String name = fileName(path);
+    String fixed = RANDOM_PART.matcher(name).replaceAll("");
+    return fixed.equals(name) || soname.isEmpty() ? fixed : soname;
   }
 
   /**
@@ -27,7 +44,12 @@ public final class Names {
     return VERSION_OR_HASH.matcher(ABI_TAG.matcher(name).replaceFirst("")).replaceAll("");
   }
 
-  /** Whether it is the C or C++ runtime or the shim, which only act for their callers. */
+  /** Whether the class is the JDK's or the agent's, which only act for their callers. */
+  public static boolean isJdkClass(String name) {
+    return JDK_CLASS.matcher(name).matches();
+  }
+
+  /** Whether it is the C, C++ or Java runtime or the shim, which only act for their callers. */
   public static boolean isPlumbing(String path) {
     return PLUMBING.matcher(fileName(path)).matches();
   }

@@ -2,9 +2,16 @@ package org.initwatch.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** An address, as an offset in the object that was there at the time; absolute when none was. */
-public record Place(@Nullable Library library, long offset) {
+/**
+ * An address, as an offset in the object that was there at the time; absolute when none was. For
+ * Java code it is the number that the agent gave the site.
+ */
+public record Place(@Nullable Library library, long offset, @Nullable JavaSite java) {
   public static final Place NOWHERE = new Place(null, 0);
+
+  public Place(@Nullable Library library, long offset) {
+    this(library, offset, null);
+  }
 
   public long address() {
     return library == null ? offset : library.loaded().base() + offset;
@@ -12,11 +19,11 @@ public record Place(@Nullable Library library, long offset) {
 
   /** For a return address, a place inside the call before it. */
   public Place call() {
-    return new Place(library, offset - 1);
+    return new Place(library, offset - 1, java);
   }
 
-  /** The object's file name, or empty. */
+  /** The object's file name, the Java class, or empty. */
   public String libraryName() {
-    return library == null ? "" : library.name();
+    return library != null ? library.name() : java != null ? java.className() : "";
   }
 }

@@ -144,7 +144,25 @@ public final class ProcessImage {
 
   /** The name of a resource that has no address, or empty. */
   public String label(Resource resource, long id) {
-    return labels.getOrDefault(new LabelKey(resource, id), "");
+    // Java's locks are too many to name each. The upper half of such an id stands for its type.
+    boolean byType = resource != Resource.JAVA_CLASS && resource != Resource.JAVA_LIBRARY_LOCK;
+    return labels.getOrDefault(
+        byType ? new LabelKey(Resource.JAVA_MONITOR, id >>> 32 << 32) : new LabelKey(resource, id),
+        "");
+  }
+
+  /** Whether the shim is in it, and not just the Java agent. */
+  public boolean hasShim() {
+    return threads.values().stream().anyMatch(thread -> thread.stateAddress != 0);
+  }
+
+  /** The name that reports use for the object at a path. */
+  public String nameOf(String path) {
+    return mapped.values().stream()
+        .filter(library -> library.path().equals(path))
+        .map(Library::name)
+        .findFirst()
+        .orElseGet(() -> Names.stable(path, ""));
   }
 
   /** The latest snapshot. */
@@ -178,6 +196,10 @@ public final class ProcessImage {
 
   public Place place(long address) {
     Library library = libraryAt(address);
-    return new Place(library, library == null ? address : address - library.loaded().base());
+    if (library != null) {
+      return new Place(library, address - library.loaded().base());
+    }
+    String site = labels.isEmpty() ? null : labels.get(new LabelKey(Resource.NONE, address));
+    return new Place(null, address, site == null ? null : JavaSite.parse(site));
   }
 }

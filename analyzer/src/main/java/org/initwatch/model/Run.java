@@ -71,6 +71,10 @@ public final class Run {
 
   /** The symbol at a place. One that the log lacks is empty, and joins {@link #takeUnresolved}. */
   public Event.Symbol symbol(Place place) {
+    JavaSite java = place.java();
+    if (java != null) {
+      return new Event.Symbol(java.className(), 0, java.method(), java.file(), java.line());
+    }
     Library library = place.library();
     Event.Symbol symbol =
         library == null ? null : symbols.get(new SymbolKey(library.path(), place.offset()));

@@ -18,6 +18,7 @@ public final class RunBuilder implements Consumer<Entry> {
   /** Of each kind of history, the model keeps this many items for a run. */
   static final int HISTORY_LIMIT = 250_000;
 
+  private static final int HIGHEST_TID = 1 << 22;
   private static final int IMAGE_LIMIT = 50_000;
   private static final int THREAD_LIMIT = 150_000;
   private static final int NESTING_LIMIT = 1_000;
@@ -134,7 +135,8 @@ public final class RunBuilder implements Consumer<Entry> {
                     new ThreadHistory.Moment(thread, request.epoch()),
                     use(image, request.wanted()),
                     held,
-                    inner));
+                    inner,
+                    entry.time()));
       }
     } else if (event instanceof Event.JoinUnderLock join) {
       if (hasRoom(requests++, Loss.PREDICTION, "lock requests")) {
@@ -151,7 +153,10 @@ public final class RunBuilder implements Consumer<Entry> {
                     inner));
       }
     } else if (event instanceof Event.ThreadJoined joined) {
-      ThreadHistory ended = image.threadsByHandle.remove(joined.handle());
+      ThreadHistory ended =
+          joined.handle() < HIGHEST_TID
+              ? image.thread((int) joined.handle())
+              : image.threadsByHandle.remove(joined.handle());
       if (ended != null) {
         ended.joinedAt = new ThreadHistory.Moment(thread, joined.epoch());
       }

@@ -124,7 +124,8 @@ public final class Span {
       case ROCPROFILER_CONFIGURE -> (object + " rocprofiler_configure").strip();
       case CUDA_INJECTION -> (object + " InitializeInjection").strip();
       case EXIT -> "exit()";
-      case JAVA_LOAD -> "System.load(" + quotedName() + ")";
+      case JAVA_LOAD ->
+          (name().contains("/") ? "System.load(" : "System.loadLibrary(") + quotedName() + ")";
       case JNI_ONLOAD -> (subject == null ? Names.fileName(name()) : object) + " JNI_OnLoad";
       case PANAMA_LOOKUP -> "libraryLookup(" + quotedName() + ")";
       case CLASS_INIT -> name() + ".<clinit>";
@@ -134,7 +135,7 @@ public final class Span {
   }
 
   private String quotedName() {
-    return name().isEmpty() ? "NULL" : '"' + Names.fileName(name()) + '"';
+    return name().isEmpty() ? "NULL" : '"' + Names.stable(name(), "") + '"';
   }
 
   void sawActivityAt(long time) {

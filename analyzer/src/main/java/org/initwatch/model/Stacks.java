@@ -22,7 +22,7 @@ public final class Stacks {
     for (int i = 0; i < frames.size(); i++) {
       Frame frame = frames.get(i);
       Stay last = broken ? null : stays.get(stays.size() - 1);
-      if (!frame.java() && Names.isPlumbing(frame.module())) {
+      if (isPlumbing(frame)) {
         broken |= Names.isLoader(frame.module()) || isExit(frame);
       } else if (last != null && last.module.equals(frame.module())) {
         stays.set(stays.size() - 1, new Stay(last.module, last.innermost, i, frame));
@@ -34,10 +34,14 @@ public final class Stacks {
     return stays;
   }
 
+  private static boolean isPlumbing(Frame frame) {
+    return frame.java() ? Names.isJdkClass(frame.module()) : Names.isPlumbing(frame.module());
+  }
+
   /** The library or class whose code is waiting, or empty. */
   public static String waitingModule(List<Frame> frames) {
     return frames.stream()
-        .filter(frame -> frame.java() || !Names.isPlumbing(frame.module()))
+        .filter(frame -> !isPlumbing(frame))
         .map(Frame::module)
         .findFirst()
         .orElse("");
@@ -63,7 +67,7 @@ public final class Stacks {
   public static @Nullable Stay reentered(List<Frame> frames) {
     List<Stay> stays = stays(frames);
     Stay outer = null;
-    for (int i = 1; i < stays.size() && outer == null; i++) {
+    for (int i = 1; i < stays.size() && outer == null && !stays.get(0).entry.java(); i++) {
       outer = stays.get(i).module.equals(stays.get(0).module) ? stays.get(i) : null;
     }
     return outer;

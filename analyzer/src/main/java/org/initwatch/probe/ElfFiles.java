@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.initwatch.elf.ElfFile;
 import org.initwatch.model.Library;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** Opens each ELF file once, however many processes map it. */
 public final class ElfFiles {
   private static final int LIMIT = 1024;
+  private static final int KEPT_LIMIT = 64;
+
+  private final Map<Library, LoadedObject> kept = new HashMap<>();
 
   private final Map<Object, Optional<ElfFile>> opened = new HashMap<>();
 
@@ -34,8 +38,20 @@ public final class ElfFiles {
     }
   }
 
-  /** A recorded library, if the file at its path is still the same build. */
+  /** Remembers a library whose file is gone, as it could be read from a live process. */
+  void keep(Library library, Supplier<@Nullable LoadedObject> reader) {
+    LoadedObject object =
+        kept.size() == KEPT_LIMIT || kept.containsKey(library) ? null : reader.get();
+    if (object != null) {
+      kept.put(library, new LoadedObject(library.path(), object.base(), object.elf(), null));
+    }
+  }
+
+  /** A recorded library, if it was kept, or the file at its path is still the same build. */
   public @Nullable LoadedObject of(Library library) {
+    if (kept.containsKey(library)) {
+      return kept.get(library);
+    }
     Path path = library.path().startsWith("/") ? Path.of(library.path()) : null;
     ElfFile elf = path == null ? null : open(path);
     return elf == null || !elf.buildId().equals(library.loaded().buildId())

@@ -91,6 +91,11 @@ final class GlibcWaits {
     };
   }
 
+  private boolean hasShim() {
+    ProcessImage image = process.image();
+    return image != null && image.hasShim();
+  }
+
   private int forkingThread() {
     ProcessImage image = process.image();
     return image == null ? 0 : image.forkingThread();
@@ -239,7 +244,7 @@ final class GlibcWaits {
     }
     boolean mayBeUnlisted =
         !states.containsKey(owner)
-            && (process.image() == null
+            && (!hasShim()
                 || owner == forkingThread()
                 || states.values().stream().anyMatch(ShimState::hasUnlistedHolds));
     return owned(Resource.MUTEX, address, mayBeUnlisted ? 0 : owner);

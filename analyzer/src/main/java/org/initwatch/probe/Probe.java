@@ -19,6 +19,7 @@ import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Signals;
+import org.initwatch.probe.hotspot.HotSpotProbe;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Probe {
   private static final List<RuntimeProbe> RUNTIMES =
-      List.of(new OpenMpProbe(), new CPythonProbe(), new BackoffLockProbe());
+      List.of(new OpenMpProbe(), new CPythonProbe(), new BackoffLockProbe(), new HotSpotProbe());
   private static final long FIRST_SPIN_PAUSE = 200_000_000;
   private static final long LONGEST_SPIN_PAUSE = 1_500_000_000;
   private static final long RESLEEP_NANOS = 200_000_000;
@@ -41,6 +42,7 @@ public final class Probe {
   private long spinPause = FIRST_SPIN_PAUSE;
   private long nextSpinLook = System.nanoTime();
   private boolean denied;
+  private List<String> limits = List.of();
 
   /** What the probes of all processes share. */
   public static final class Tools {
@@ -99,6 +101,11 @@ public final class Probe {
   /** Whether the last look failed for want of the right to read the process. */
   public boolean wasDenied() {
     return denied;
+  }
+
+  /** What the last look could not read of a runtime. */
+  public List<String> limits() {
+    return limits;
   }
 
   /** Null if the process has ended or may not be read. */
@@ -198,6 +205,7 @@ public final class Probe {
                         : thread)
             .toList();
     previous = after;
+    limits = process.limits();
     boolean hasChildren = (caught & Signals.CHILD) != 0 && !Procfs.children(pid).isEmpty();
     return new Event.Snapshot(
         Names.fileName(Procfs.executable(now.keySet().iterator().next())),

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class ProbedProcess implements AddressSpace, AutoCloseable {
   private final Mappings mappings;
   private final @Nullable ProcessImage image;
   private final ElfFiles files;
+  private final List<String> limits = new ArrayList<>(0);
   private final Map<Long, Optional<LoadedObject>> objects = new HashMap<>();
   private @Nullable Map<Long, String> loadedNames;
   private @Nullable Map<Long, Resource> loaderLocks;
@@ -101,6 +103,28 @@ public final class ProbedProcess implements AddressSpace, AutoCloseable {
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);
+  }
+
+  /** Holds on to the symbols of libraries whose files were deleted after they were loaded. */
+  public void keepDeletedLibraries() {
+    for (Mappings.Mapping mapping : mappings.all()) {
+      Library library =
+          image != null && mapping.isExecutable() && mapping.path().endsWith(" (deleted)")
+              ? image.libraryAt(mapping.start())
+              : null;
+      if (library != null) {
+        files.keep(library, () -> objectAt(mapping.start()));
+      }
+    }
+  }
+
+  /** Notes something that a runtime's probe could not read. */
+  public void noteLimit(String text) {
+    limits.add(text);
+  }
+
+  List<String> limits() {
+    return limits;
   }
 
   /** The object that a native frame is in. */

@@ -57,7 +57,8 @@ final class DeadlockReport {
     Stacks.Stay outer = Stacks.reentered(thread.frames());
     if (awaitedFor != null
         && awaitedFor.resource() != Resource.THREAD
-        && awaitedFor.resource() != Resource.CONDITION_WAITERS) {
+        && awaitedFor.resource() != Resource.CONDITION_WAITERS
+        && awaitedFor.resource() != Resource.JVM_SAFEPOINT) {
       story.holds(awaitedFor, Findings.describe(heldAs(thread, awaitedFor), awaitedFor.label()));
     } else if (outer != null && !closed && thread.tid() == last.tid()) {
       story.isInside(outer);
@@ -111,6 +112,7 @@ final class DeadlockReport {
   static boolean isHandlerThread(ThreadSample thread, Event.Snapshot snapshot) {
     List<Stacks.Stay> stays = Stacks.stays(thread.frames());
     return stays.size() > 2
+        && !stays.get(0).entry().java()
         && thread.tid() != snapshot.threads().get(0).tid()
         && stays.get(stays.size() - 1).module().equals(stays.get(0).module())
         && !Names.fileName(stays.get(0).module()).equals(snapshot.name());

@@ -126,6 +126,10 @@ public final class Deadlocks implements Rule {
     boolean inPhase =
         chain.stream().anyMatch(thread -> Stacks.isStartingOrExiting(process, thread));
     boolean reenters = Stacks.reentered(root.frames()) != null;
+    // A task that waits for a task which no thread is left to run.
+    if (wait.resource() == Resource.JAVA_TASK && (blocksLock || inPhase)) {
+      return true;
+    }
     if (graph.catchesTermination()) {
       return inPhase
           && (blocksLock

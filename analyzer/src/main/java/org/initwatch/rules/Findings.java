@@ -40,6 +40,23 @@ final class Findings {
             program, process.pid(), run.start().host(), rank(run), test(process, within)));
   }
 
+  /** The same, with the test that was running at a moment, on whichever thread. */
+  static List<Finding.Origin> origin(
+      Run run, ProcessImage process, @Nullable Span within, long time) {
+    boolean inTest =
+        within != null && within.path().stream().anyMatch(span -> span.activity() == Activity.TEST);
+    Span running =
+        process.spans().stream()
+            .filter(
+                span ->
+                    span.activity() == Activity.TEST
+                        && span.start() <= time
+                        && (span.isOpen() || time <= span.end()))
+            .reduce((outer, inner) -> inner)
+            .orElse(null);
+    return origin(run, process, inTest ? within : running);
+  }
+
   private static int rank(Run run) {
     return RANK_VARIABLES.stream()
         .flatMap(
@@ -98,7 +115,22 @@ final class Findings {
     if (resource == Resource.RUNTIME_START) {
       return label + "'s start-up";
     }
-    if (resource.isLoaderLock()
+    if (resource == Resource.JAVA_CLASS && !label.isEmpty()) {
+      return "the initialisation of " + label;
+    }
+    if (resource == Resource.JAVA_MONITOR && !label.isEmpty()) {
+      return "the monitor of " + (label.endsWith(".class") ? label : "a " + label);
+    }
+    if ((resource == Resource.JAVA_LOCK
+            || resource == Resource.JAVA_TASK
+            || resource == Resource.CONDITION
+            || resource.isPthreadLock())
+        && Names.isJdkClass(label)) {
+      return "a " + label.substring(label.lastIndexOf('.') + 1);
+    }
+    if (resource == Resource.JAVA_LIBRARY_LOCK
+        || resource == Resource.JVM_EXIT
+        || resource.isLoaderLock()
         || resource == Resource.GIL
         || resource == Resource.CONDITION_WAITERS) {
       return "the " + resource.noun();
@@ -116,7 +148,9 @@ final class Findings {
   static String doing(Wait wait) {
     String what =
         wait.resource() == Resource.THREAD && !wait.owners().isEmpty()
-            ? "thread " + wait.owners().get(0) + " to end"
+            ? "thread "
+                + (wait.label().isEmpty() ? wait.owners().get(0) : '"' + wait.label() + '"')
+                + " to end"
             : describe(wait.resource(), wait.label());
     return switch (wait.state()) {
       case RUNNING -> "is running";

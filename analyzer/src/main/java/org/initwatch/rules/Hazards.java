@@ -82,6 +82,7 @@ final class Hazards implements Rule {
     private final List<Finding.Step> waits = new ArrayList<>();
     private final Set<String> participants = new LinkedHashSet<>();
     private final List<String> details = new ArrayList<>();
+    private long latest;
 
     Schedule(Run run, ProcessImage process) {
       this.run = run;
@@ -91,6 +92,7 @@ final class Hazards implements Rule {
     Finding ofCycle(List<CycleSearch.Edge> cycle) {
       for (CycleSearch.Edge edge : cycle) {
         Use wanted = edge.request().wanted();
+        latest = Math.max(latest, edge.request().time());
         hold(edge.held(), edge.request().span());
         await(edge.request().moment().thread(), wanted.site(), describe(wanted));
         details.add(identity(edge.held()) + " then " + identity(wanted));
@@ -113,7 +115,9 @@ final class Hazards implements Rule {
           summary,
           culprit,
           cycle.stream()
-              .map(edge -> edge.request().span())
+              .map(CycleSearch.Edge::request)
+              .sorted(Comparator.comparingLong(request -> -request.time()))
+              .map(LockOrder.Request::span)
               .filter(Objects::nonNull)
               .findFirst()
               .orElse(null),
@@ -179,7 +183,7 @@ final class Hazards implements Rule {
 
     private void addLabel(Use use) {
       String label = process.label(use.lock().kind(), use.lock().place().address());
-      if (!label.isEmpty()) {
+      if (use.mode() == Resource.JAVA_CLASS && !label.isEmpty()) {
         participants.add(label);
       }
     }
@@ -192,7 +196,7 @@ final class Hazards implements Rule {
 
     private Finding.Step step(Finding.Role role, Place site, String action) {
       Event.Symbol symbol = run.symbol(site.call());
-      if (!Names.isPlumbing(site.libraryName())) {
+      if (!Names.isPlumbing(site.libraryName()) && !Names.isJdkClass(site.libraryName())) {
         participants.add(site.libraryName());
       }
       return new Finding.Step(
@@ -210,7 +214,9 @@ final class Hazards implements Rule {
     }
 
     private String name(Lock lock) {
-      if (lock.kind().isLoaderLock() || lock.kind() == Resource.GIL) {
+      if (lock.kind().isLoaderLock()
+          || lock.kind() == Resource.JAVA_LIBRARY_LOCK
+          || lock.kind() == Resource.GIL) {
         return "";
       }
       String label = process.label(lock.kind(), lock.place().address());
@@ -245,7 +251,7 @@ final class Hazards implements Rule {
           Evidence.PREDICTED,
           Findings.fingerprint(rule, names, details),
           summary,
-          Findings.origin(run, process, within),
+          Findings.origin(run, process, within, latest),
           names,
           actors,
           Stream.concat(holds.stream(), waits.stream()).toList(),

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.initwatch.event.Activity;
@@ -28,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** One thread's stack and open activities, told outermost first as a few steps. */
 final class Story {
   private static final int CONTEXT_LINES = 4;
-  private static final Pattern JDK =
-      Pattern.compile(
-          "lib(jvm|java|jli|instrument)\\.so|(java|javax|jdk|sun|com\\.sun|org\\.initwatch\\.agent)\\..*");
   private static final Set<String> LOADER_CALLS = Set.of("dlopen", "dlmopen", "dlclose");
 
   private final ProcessImage process;
@@ -97,7 +93,7 @@ final class Story {
     Line line =
         new Line(
             span.activity().isLoad()
-                ? Names.fileName(span.name())
+                ? process.nameOf(span.name())
                 : subject == null ? "" : subject.name(),
             span.title());
     line.span = span;
@@ -112,7 +108,7 @@ final class Story {
   }
 
   private void addStay(Stacks.Stay stay, Stacks.@Nullable Stay inner) {
-    String name = stay.entry().java() ? stay.module() : Names.fileName(stay.module());
+    String name = stay.entry().java() ? stay.module() : process.nameOf(stay.module());
     Line last = lines.isEmpty() ? null : lines.get(lines.size() - 1);
     Span span = last == null || last.stay != null ? null : last.span;
     String function = Findings.plainFunction(Stacks.entryName(thread.frames(), stay));
@@ -123,6 +119,9 @@ final class Story {
         && isSameCode(span.subject(), stay)) {
       line = lines.remove(lines.size() - 1);
       function = "";
+    } else if (last != null && span != null && span.activity() == Activity.JNI_ONLOAD) {
+      line = lines.remove(lines.size() - 1);
+      function = "";
     } else if (span != null && span.activity().isToolStart()) {
       lines.remove(lines.size() - 1);
       line.span = span;
@@ -131,7 +130,7 @@ final class Story {
           span.activity() == Activity.OMPT_INITIALIZE
               ? "OMPT initialize"
               : span.title().substring(span.title().lastIndexOf(' ') + 1);
-    } else if (spans.isEmpty() && isInitOrFini(stay)) {
+    } else if (spans.stream().allMatch(each -> each.stack() == 0) && isInitOrFini(stay)) {
       line.subject = name + (isUnloading(stay) ? " destructor" : " constructor");
       line.essential = true;
     }
@@ -182,7 +181,7 @@ final class Story {
             .filter(each -> each.address() == wanted.address())
             .findFirst()
             .orElse(new Hold(wanted.resource(), 0, 0, 0));
-    Line line = lineThatTook(hold);
+    Line line = hold.resource().isJava() ? javaLineThatTook(hold, wanted) : lineThatTook(hold);
     if (line == null) {
       String library = process.place(hold.site()).libraryName();
       line = new Line(library, library.isEmpty() ? "earlier" : library);
@@ -207,6 +206,23 @@ final class Story {
               line.role = Finding.Role.HOLDS;
               line.essential = true;
             });
+  }
+
+  // The site of a Java hold is a place on the stack, perhaps in the JDK's code.
+  private @Nullable Line javaLineThatTook(Hold hold, Wait wanted) {
+    if (hold.site() == 0 && hold.resource() == Resource.JAVA_CLASS) {
+      // Claimed, and waiting for its superclass before any code of its own has run.
+      lines.add(new Line(wanted.label(), wanted.label()));
+      return lines.get(lines.size() - 1);
+    }
+    Predicate<Line> around =
+        line ->
+            line.stay != null
+                && line.stay.entry().java()
+                && line.stay.entry().stack() >= hold.site();
+    return hold.site() == 0
+        ? lines.stream().filter(around).findFirst().orElse(null)
+        : lines.stream().filter(around).reduce((outer, inner) -> inner).orElse(null);
   }
 
   private @Nullable Line lineThatTook(Hold hold) {
@@ -348,9 +364,7 @@ final class Story {
   static List<String> participants(List<Story> stories, String program) {
     Predicate<Line> ownCode =
         line ->
-            !line.name.isEmpty()
-                && !Names.isPlumbing(line.name)
-                && !JDK.matcher(line.name).matches();
+            !line.name.isEmpty() && !Names.isPlumbing(line.name) && !Names.isJdkClass(line.name);
     List<Line> all =
         stories.stream().flatMap(story -> story.lines.stream()).filter(ownCode).toList();
     Set<String> chosen =

@@ -78,6 +78,7 @@ final class Patrol {
   }
 
   private void noteRefusals(int pid, Probe probe) {
+    probe.limits().forEach(limit -> recording.gap(Loss.PROBE, limit));
     String remedy =
         " To allow it, run as the same user with kernel.yama.ptrace_scope at most 1, or give the container --cap-add=SYS_PTRACE.";
     if (probe.wasDenied()) {

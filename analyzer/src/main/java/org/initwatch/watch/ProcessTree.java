@@ -11,17 +11,27 @@ final class ProcessTree {
 
   private final int root;
   private final boolean includesRoot;
+  private final boolean includesChildren;
   private final int self = (int) ProcessHandle.current().pid();
 
   ProcessTree(int root, boolean includesRoot) {
+    this(root, includesRoot, true);
+  }
+
+  private ProcessTree(int root, boolean includesRoot, boolean includesChildren) {
     this.root = root;
     this.includesRoot = includesRoot;
+    this.includesChildren = includesChildren;
+  }
+
+  static ProcessTree only(int process) {
+    return new ProcessTree(process, true, false);
   }
 
   /** Parents first. */
   List<Integer> members() {
     List<Integer> found = new ArrayList<>(List.of(root));
-    for (int i = 0; i < found.size(); i++) {
+    for (int i = 0; includesChildren && i < found.size(); i++) {
       for (int child : Procfs.children(found.get(i))) {
         if (child != self) {
           found.add(child);

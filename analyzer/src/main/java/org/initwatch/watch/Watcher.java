@@ -44,7 +44,7 @@ public final class Watcher {
   /**
    * Prepares to watch.
    *
-   * @param launcher the process whose descendants are watched
+   * @param launcher the process whose descendants are watched, or a JVM whose agent started this
    * @param temporary whether the log is to be removed if it shows nothing
    */
   public Watcher(Path folder, int launcher, boolean temporary, Options options, PrintStream err) {
@@ -56,7 +56,7 @@ public final class Watcher {
     journal = Journal.open(folder.resolve(Journal.FILE_NAME), 0, true);
     command = journal.commandPid();
     recording = new Recording(new LogWriter(folder), journal, tools.files());
-    tree = new ProcessTree(launcher, false);
+    tree = isAdopted() ? ProcessTree.only(command) : new ProcessTree(launcher, false);
     patrol = new Patrol(recording, tools);
   }
 
@@ -128,9 +128,17 @@ public final class Watcher {
 
   // The program can scribble on the flag, and a launcher that is killed never sets it.
   private boolean hasEnded() {
+    if (isAdopted()) {
+      // Such a JVM says when it is exiting, and waits there for the reports.
+      return journal.claimsFinished() || (pace.isPatrolDue() && !Procfs.isAlive(command));
+    }
     return (journal.claimsFinished() || pace.isPatrolDue())
         && !Procfs.isAlive(command)
         && (journal.claimsFinished() || !Procfs.isAlive(launcher));
+  }
+
+  private boolean isAdopted() {
+    return launcher == command;
   }
 
   private boolean isOverdue() {

@@ -25,6 +25,9 @@ final class Holds {
   /** Whether the innermost hold is that of a {@code tryLock} that has not returned. */
   boolean trying;
 
+  /** A bit for each JUnit node that the thread is in, innermost lowest: whether it was recorded. */
+  long tests;
+
   private Held[] stack = new Held[4];
   private int depth;
 
@@ -46,6 +49,9 @@ final class Holds {
     if (holds == null) {
       holds = new Holds();
       CURRENT.set(holds);
+      if (Shim.isPreloaded() && !holds.isVirtual) {
+        Shim.nameThread(Thread.currentThread().getName());
+      }
     }
     return holds;
   }

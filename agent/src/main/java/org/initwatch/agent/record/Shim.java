@@ -71,6 +71,8 @@ public final class Shim {
 
   static native void release(int resource, long id);
 
+  static native void nameThread(String name);
+
   static native int tid();
 
   static native void joined(int tid);

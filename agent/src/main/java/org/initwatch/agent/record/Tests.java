@@ -6,11 +6,20 @@ public final class Tests {
 
   public static void testing(Object descriptor) {
     // A descriptor prints its unique id; no JUnit type is visible from here.
-    Shim.begin(Shim.TEST, 0, name(descriptor.toString()));
+    String name = name(descriptor.toString());
+    Holds holds = Holds.current();
+    holds.tests = holds.tests << 1 | (name.isEmpty() ? 0 : 1);
+    if (!name.isEmpty()) {
+      Shim.begin(Shim.TEST, 0, name);
+    }
   }
 
   public static void tested() {
-    Shim.end(Shim.TEST, false);
+    Holds holds = Holds.current();
+    if ((holds.tests & 1) != 0) {
+      Shim.end(Shim.TEST, false);
+    }
+    holds.tests >>>= 1;
   }
 
   /**

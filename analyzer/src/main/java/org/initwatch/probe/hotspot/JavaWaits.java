@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.initwatch.event.Printable;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +44,10 @@ final class JavaWaits {
     tids.remove(0L);
   }
 
-  /** Null when the thread is in none of Java's waits. */
+  /** Null when the thread is neither parked nor in {@code wait}. */
   @Nullable Wait of(JavaThread thread, Wait seen) {
     if (thread.mode() != JavaThread.Mode.BLOCKED) {
       return null;
-    }
-    Wait entering = entering(thread);
-    if (entering != null) {
-      return entering;
     }
     long waitedOn = monitors.waitedOn(thread);
     boolean parked = thread.stack().isIn(1, "jdk.internal.misc.Unsafe", "park");
@@ -74,6 +71,9 @@ final class JavaWaits {
    * JDK 24, one of a monitor's contenders wakes on a timer to try again.
    */
   @Nullable Wait entering(JavaThread thread) {
+    if (thread.mode() != JavaThread.Mode.BLOCKED) {
+      return null;
+    }
     long monitor = monitors.wanted(thread);
     if (monitor == 0 && (status(thread.platformObject()) & STATUS_ENTERING_MONITOR) != 0) {
       monitor = monitors.waitedOn(thread); // It was notified, and needs the monitor back.
@@ -238,6 +238,6 @@ final class JavaWaits {
   }
 
   private static Wait blocked(Resource resource, long id, List<Integer> owners, String label) {
-    return new Wait(Wait.State.BLOCKED, resource, id, owners, label);
+    return new Wait(Wait.State.BLOCKED, resource, id, owners, Printable.of(label));
   }
 }

@@ -1,11 +1,11 @@
 package org.initwatch.probe.hotspot;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.initwatch.event.Printable;
 import org.initwatch.probe.Memory;
 
 /**
@@ -207,7 +207,6 @@ final class Metadata {
 
   private String symbol(long address) {
     int length = Math.min(vm.unsignedShort(address, "Symbol::_length"), 1024);
-    return new String(
-        memory.bytes(address + vm.at("Symbol::_body"), length).array(), StandardCharsets.UTF_8);
+    return Printable.of(memory.bytes(address + vm.at("Symbol::_body"), length).array(), 0, length);
   }
 }

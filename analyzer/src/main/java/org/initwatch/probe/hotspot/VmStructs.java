@@ -1,7 +1,6 @@
 package org.initwatch.probe.hotspot;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -152,11 +151,6 @@ final class VmStructs {
   }
 
   private String text(long address) {
-    byte[] bytes = memory.bytes(address, NAME_LIMIT).array();
-    int length = 0;
-    while (length < bytes.length && bytes[length] != 0) {
-      length++;
-    }
-    return new String(bytes, 0, length, StandardCharsets.ISO_8859_1);
+    return memory.text(address, NAME_LIMIT);
   }
 }

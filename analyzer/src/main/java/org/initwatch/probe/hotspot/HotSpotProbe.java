@@ -1,0 +1,103 @@
+package org.initwatch.probe.hotspot;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.initwatch.event.ThreadSample;
+import org.initwatch.event.Wait;
+import org.initwatch.model.Signals;
+import org.initwatch.probe.LoadedObject;
+import org.initwatch.probe.ProbedProcess;
+import org.initwatch.probe.RuntimeProbe;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a HotSpot JVM's threads from its memory. It asks nothing of the JVM, which may be frozen,
+ * and needs no agent.
+ */
+public final class HotSpotProbe implements RuntimeProbe {
+  private static final int REMEMBERED_JVMS = 64;
+
+  /** Thread dumps, suspending a thread, and interrupting I/O. */
+  private static final long OWN_SIGNALS = Signals.of(3, 12, 62);
+
+  private record Identity(int pid, long base) {}
+
+  /** What is fixed once a JVM has started. */
+  record Layout(PagedMemory memory, VmStructs vm, Pointers pointers) {}
+
+  private final Map<Identity, Layout> layouts = new LinkedHashMap<>();
+
+  @Override
+  public List<ThreadSample> refine(ProbedProcess process, List<ThreadSample> threads) {
+    LoadedObject library = library(process);
+    if (library == null) {
+      return threads;
+    }
+    process.keepDeletedLibraries();
+    Layout layout = null;
+    try {
+      layout = layout(process, library);
+      return layout == null ? unread(threads) : new Survey(process, layout).describe(threads);
+    } catch (UnknownLayoutException e) {
+      process.noteLimit(
+          "Java's threads and locks could not be read from "
+              + library.path()
+              + ": "
+              + e.getMessage());
+      return unread(threads);
+    } finally {
+      if (layout != null) {
+        layout.memory().refresh(process.memory());
+      }
+    }
+  }
+
+  @Override
+  public long ownSignals(ProbedProcess process) {
+    return library(process) == null ? 0 : OWN_SIGNALS;
+  }
+
+  private static @Nullable LoadedObject library(ProbedProcess process) {
+    return process.object(name -> name.startsWith("libjvm.so"));
+  }
+
+  /** Null until the JVM has made its first thread object; its options are settled by then. */
+  private @Nullable Layout layout(ProbedProcess process, LoadedObject library) {
+    Identity identity = new Identity(process.pid(), library.base());
+    Layout layout = layouts.get(identity);
+    if (layout != null) {
+      layout.memory().refresh(process.memory());
+      return layout;
+    }
+    if (library.addressOf("gHotSpotVMStructs") == 0) {
+      throw new UnknownLayoutException("itself as HotSpot does");
+    }
+    PagedMemory memory = new PagedMemory(process.memory());
+    // Zero until the library's constructors have run.
+    if (memory.word(library.addressOf("gHotSpotVMStructEntryArrayStride")) == 0) {
+      return null;
+    }
+    VmStructs vm = new VmStructs(memory, library::addressOf);
+    if (vm.integer(0, "Threads::_number_of_threads") < 2) {
+      return null;
+    }
+    if (layouts.size() == REMEMBERED_JVMS) {
+      layouts.remove(layouts.keySet().iterator().next());
+    }
+    layout = new Layout(memory, vm, new Pointers(memory, vm));
+    layouts.put(identity, layout);
+    return layout;
+  }
+
+  // Nothing can be concluded from a wait inside a JVM that is not understood.
+  private static List<ThreadSample> unread(List<ThreadSample> threads) {
+    return threads.stream()
+        .map(
+            thread ->
+                thread.waiting().owners().isEmpty() && Safepoints.sleepsInVm(thread)
+                    ? thread.with(Wait.of(Wait.State.EXTERNAL, "the JVM"))
+                    : thread)
+        .toList();
+  }
+}

@@ -1,0 +1,96 @@
+/* For -javaagent alone: starts a watcher for the JVM that ran the launcher, from the installation
+ * that the agent has unpacked. The answer on stdout is the journal's path, or why there is none. */
+#include "launcher.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char **keep_by_default(char **options)
+{
+    size_t count = 0;
+    while (options[count])
+        count++;
+    char **all = calloc(count + 2, sizeof *all);
+    all[0] = "on-deadlock=keep";
+    memcpy(all + 1, options, count * sizeof *all);
+    return all;
+}
+
+static void record_start(pid_t jvm, char **command)
+{
+    char *executable = realpath(formatted("/proc/%d/exe", (int)jvm), NULL);
+    executable = executable ? executable : "";
+    record_run_start(executable, command);
+    journal_append(jvm, jvm,
+                   &(struct event){KIND_PROCESS_START, VALUES(0, 0, 0, 0), TEXTS(executable)});
+    journal_append(
+        jvm, jvm,
+        &(struct event){KIND_GAP, VALUES(LOSS_PREDICTION),
+                        TEXTS("the agent ran alone. Under `initwatch run -- java ...` the "
+                              "shim would add hazards, native loads and constructors, "
+                              "once flags, crashes and child processes")});
+    journal->command_pid = jvm;
+    journal->heartbeat = 1;
+}
+
+static void remove_installation(void)
+{
+    static const char *const parts[] = {"bin/initwatch",
+                                        "lib/libinitwatch-agent.so",
+                                        "lib/analyzer.jar",
+                                        "lib/jdk",
+                                        "bin",
+                                        "lib",
+                                        ""};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        (void)remove(installed(parts[i]));
+}
+
+static __attribute__((noreturn)) void look_after_watcher(const struct invocation *invocation,
+                                                         const struct log_folder *folder, pid_t jvm)
+{
+    setsid();
+    (void)signal(SIGCHLD, SIG_DFL);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    pid_t watcher = start_watcher(invocation, folder, jvm);
+    int status = 0;
+    while (watcher > 0 && waitpid(watcher, &status, 0) < 0 && errno == EINTR)
+        ;
+    if (watcher < 0 || WIFSIGNALED(status))
+        warn("the watcher failed, so this JVM gets no verdict");
+    remove_installation();
+    STORE(journal->reported, 1);
+    _exit(0);
+}
+
+void adopt(char **arguments)
+{
+    pid_t jvm = getppid();
+    /* Only a copy that the agent made may be removed afterwards. */
+    if (access(installed("lib/libinitwatch-agent.so"), F_OK) != 0)
+        fail(EXIT_OWN_FAILURE, "adopt is for the Java agent's own use. See initwatch --help.");
+    int real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    arguments[0] = "run";
+    struct invocation invocation = parse_invocation(arguments);
+    invocation.options = keep_by_default(invocation.options);
+    dup2(real_errors, STDERR_FILENO);
+    struct log_folder folder;
+    if (!open_log(&invocation, &folder)) {
+        dprintf(STDOUT_FILENO, "there is no room for a log");
+        _exit(EXIT_OWN_FAILURE);
+    }
+    record_start(jvm, invocation.command);
+    pid_t keeper = fork();
+    if (keeper == 0)
+        look_after_watcher(&invocation, &folder, jvm);
+    /* Yama lets that process, and so the watcher below it, inspect the JVM. */
+    journal->ptracer = keeper > 0 && yama_restricts() ? keeper : 0;
+    dprintf(STDOUT_FILENO, "%s", keeper > 0 ? journal_path : "cannot start a process");
+    _exit(keeper > 0 ? 0 : EXIT_OWN_FAILURE);
+}
