@@ -55,7 +55,7 @@ public final class Stacks {
             !caller.java()
                 && !Names.isPlumbing(caller.module())
                 && !caller.callee().isEmpty()
-                && (caller == frames.get(stay.outermost + 1)
+                && (caller.equals(frames.get(stay.outermost + 1))
                     || caller.callee().equals("ompt_start_tool"));
         return direct ? caller.callee() : stay.entry.function();
       }

@@ -40,7 +40,7 @@ final class CPythonProbe implements RuntimeProbe {
                   wait.resource() == Resource.SEMAPHORE
                       && Stacks.waitingModule(thread.frames()).equals(python.path())
                       && !Stacks.isCalledByLoader(thread.frames())
-                      && thread == threads.get(0);
+                      && thread.tid() == threads.get(0).tid();
               return interruptible
                   ? thread.with(Wait.of(Wait.State.EXTERNAL, "a Python lock"))
                   : thread;
