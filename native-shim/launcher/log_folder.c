@@ -10,20 +10,11 @@
 enum { FIXED_TEXTS = 3, WORD_LIMIT = 64, WORD_BYTES = 400 };
 
 /* The only variables that reach a log; docs/formats.md lists them. */
-static const char *const logged_variables[] = {"LD_PRELOAD=",
-                                               "LD_LIBRARY_PATH=",
-                                               "LD_AUDIT=",
-                                               "LD_BIND_NOW=",
-                                               "OMP_TOOL=",
-                                               "OMP_TOOL_LIBRARIES=",
-                                               "ROCP_TOOL_LIBRARIES=",
-                                               "HSA_TOOLS_LIB=",
-                                               "CUDA_INJECTION64_PATH=",
-                                               "OMPI_COMM_WORLD_RANK=",
-                                               "PMIX_RANK=",
-                                               "PMI_RANK=",
-                                               "SLURM_PROCID=",
-                                               "RANK="};
+static const char *const logged_variables[] = {
+    "LD_PRELOAD=",          "LD_LIBRARY_PATH=", "LD_AUDIT=",
+    "LD_BIND_NOW=",         "OMP_TOOL=",        "OMP_TOOL_LIBRARIES=",
+    "ROCP_TOOL_LIBRARIES=", "HSA_TOOLS_LIB=",   "CUDA_INJECTION64_PATH=",
+    RANK_VARIABLES};
 
 const char *temporary_root(void)
 {

@@ -22,6 +22,7 @@
     machine_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 #define SHIM_FILE_NAME "libinitwatch.so"
+#define RANK_VARIABLES "RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID="
 
 enum { PAGE_BYTES = 4096, PATH_BYTES = 4096 };
 

@@ -66,6 +66,7 @@ enum event_kind {
     KIND_FATAL_SIGNAL = 18,
     KIND_LABEL = 19,
     KIND_GAP = 20,
+    KIND_RANK_VARIABLE = 21,
     KIND_PADDING = 255,
 };
 

@@ -24,6 +24,19 @@ static void find_clock(void)
             journal_clock = (__typeof__(journal_clock))dynamic_address(map, "__vdso_clock_gettime");
 }
 
+/* One launcher may start many ranks, so each process tells its own. */
+static void record_rank(void)
+{
+    static const char *const variables[] = {RANK_VARIABLES};
+    for (size_t i = 0; i < COUNT(variables); i++) {
+        const char *value = environment_value(glibc_environment(), variables[i]);
+        if (value)
+            journal_append(
+                self.pid, self.tid,
+                &(struct event){KIND_RANK_VARIABLE, TEXTS(value - text_length(variables[i]))});
+    }
+}
+
 void startup_begin(void)
 {
     static bool begun;
@@ -44,6 +57,7 @@ void startup_begin(void)
                         VALUES(SYSCALL(getppid), (uintptr_t)loader_locks.load,
                                (uintptr_t)loader_locks.list, (uintptr_t)loader_locks.tls),
                         TEXTS(startup_executable)});
+    record_rank();
     crash_watch();
 }
 

@@ -120,6 +120,11 @@ public sealed interface Event {
   record Gap(Loss loss, String text) implements Event {}
 
   /**
+   * A job launcher's variable, as {@code NAME=value}, in the environment that a process began with.
+   */
+  record RankVariable(String setting) implements Event {}
+
+  /**
    * The threads of one process at one moment.
    *
    * @param caughtSignals bit n-1 is set when signal n has a handler

@@ -44,6 +44,7 @@ public final class EventCodec {
           Event.FatalSignal.class,
           Event.Label.class,
           Event.Gap.class,
+          Event.RankVariable.class,
           Event.Snapshot.class,
           Event.Symbol.class,
           Event.CrashStack.class,

@@ -32,6 +32,8 @@ public final class ProcessImage {
   final Map<LabelKey, String> labels = new HashMap<>(0);
 
   final List<Event.MissingLibrary> missingLibraries = new ArrayList<>(0);
+  Rank ownRank = Rank.NONE;
+  Rank inheritedRank = Rank.NONE;
   boolean forkedAmongThreads;
   int forkingThread;
   boolean exiting;
@@ -82,6 +84,10 @@ public final class ProcessImage {
   /** The image that this one is a copy of, or null after an exec. */
   public @Nullable ProcessImage forkedFrom() {
     return forkedFrom;
+  }
+
+  Rank rank() {
+    return ownRank.or(inheritedRank);
   }
 
   /** Whether the fork that made it may have left other threads behind. */

@@ -20,6 +20,8 @@ public final class Run {
   final Map<SymbolKey, Event.Symbol> symbols = new HashMap<>();
   final Set<Place> unresolved = new LinkedHashSet<>();
   Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
+  Rank launcherRank = Rank.NONE;
+  int rankSource = Rank.NONE.source();
   long startTime;
   long lastTime;
   long eventCount;
@@ -54,6 +56,25 @@ public final class Run {
   /** The latest image of a process. */
   public @Nullable ProcessImage image(int pid) {
     return current.get(pid);
+  }
+
+  /**
+   * A process's rank in its job, or -1. Only the innermost launcher's count: under {@code srun
+   * torchrun}, torchrun itself has a Slurm rank, and is none of the ranks that it starts.
+   */
+  public int rankOf(ProcessImage image) {
+    Rank rank = image.rank().or(launcherRank);
+    return rank.source() == rankSource ? rank.number() : -1;
+  }
+
+  /** The rank that initwatch itself was started as, or -1. */
+  public int launcherRank() {
+    return launcherRank.number();
+  }
+
+  /** Whether any of its processes is a rank of a job. */
+  public boolean hasRanks() {
+    return rankSource != Rank.NONE.source();
   }
 
   public Collection<Event.Gap> gaps() {

@@ -45,6 +45,8 @@ public final class RunBuilder implements Consumer<Entry> {
     Event event = entry.event();
     if (event instanceof Event.RunStart start) {
       run.start = start;
+      run.launcherRank = Rank.in(start.environment());
+      run.rankSource = run.launcherRank.source();
     } else if (event instanceof Event.Gap gap) {
       addGap(gap);
     } else if (event instanceof Event.Timeout timeout) {
@@ -53,7 +55,9 @@ public final class RunBuilder implements Consumer<Entry> {
     } else if (event instanceof Event.Symbol symbol) {
       run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
     } else if (event instanceof Event.ProcessStart start) {
-      add(new ProcessImage(entry.pid(), entry.time(), start, null));
+      ProcessImage before = run.current.getOrDefault(entry.pid(), run.image(start.parentPid()));
+      add(new ProcessImage(entry.pid(), entry.time(), start, null)).inheritedRank =
+          before == null ? Rank.NONE : before.rank();
     } else if (event instanceof Event.Forked forked) {
       fork(entry, forked);
     } else {
@@ -88,6 +92,9 @@ public final class RunBuilder implements Consumer<Entry> {
       if (hasRoom(labels++, Loss.PREDICTION, "names of Java locks")) {
         image.labels.put(new ProcessImage.LabelKey(label.resource(), label.id()), label.name());
       }
+    } else if (event instanceof Event.RankVariable variable) {
+      image.ownRank = image.ownRank.or(Rank.in(List.of(variable.setting())));
+      run.rankSource = Math.min(run.rankSource, image.ownRank.source());
     } else if (event instanceof Event.HandedOver handedOver) {
       image.lockOrder().handedOver.add(handedOver.address());
     } else if (event instanceof Event.FatalSignal) {
@@ -247,6 +254,7 @@ public final class RunBuilder implements Consumer<Entry> {
     child.mapped.putAll(parent.mapped);
     child.lockOrder().handedOver.addAll(parent.lockOrder().handedOver);
     child.forkedAmongThreads = parent.forkedAmongThreads || parent.threads.size() > 1;
+    child.inheritedRank = parent.rank();
     child.forkingThread = forked.parentTid();
     add(child);
   }

@@ -26,8 +26,6 @@ final class Findings {
   private static final Pattern COMPILER_SUFFIX =
       Pattern.compile(
           "(\\.(isra|part|cold|constprop|lto_priv|llvm|_omp_fn)(\\.?\\d+)?|\\.\\d+| \\[clone [^]]*])+$");
-  private static final List<String> RANK_VARIABLES =
-      List.of("RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID=");
 
   private Findings() {}
 
@@ -37,7 +35,11 @@ final class Findings {
         process.program().isEmpty() && snapshot != null ? snapshot.name() : process.program();
     return List.of(
         new Finding.Origin(
-            program, process.pid(), run.start().host(), rank(run), test(process, within)));
+            program,
+            process.pid(),
+            run.start().host(),
+            run.rankOf(process),
+            test(process, within)));
   }
 
   /** The same, with the test that was running at a moment, on whichever thread. */
@@ -55,17 +57,6 @@ final class Findings {
             .reduce((outer, inner) -> inner)
             .orElse(null);
     return origin(run, process, inTest ? within : running);
-  }
-
-  private static int rank(Run run) {
-    return RANK_VARIABLES.stream()
-        .flatMap(
-            name ->
-                run.start().environment().stream()
-                    .filter(variable -> variable.matches(name + "\\d{1,9}"))
-                    .map(variable -> Integer.parseInt(variable.substring(name.length()))))
-        .findFirst()
-        .orElse(-1);
   }
 
   private static String test(ProcessImage process, @Nullable Span within) {

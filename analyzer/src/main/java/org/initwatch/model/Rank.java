@@ -1,0 +1,29 @@
+package org.initwatch.model;
+
+import java.util.List;
+
+/** A place in a job of many processes, and the index of the variable that gave it. */
+record Rank(int source, int number) {
+  /** Innermost launcher first: Slurm starts mpirun, and either may start torchrun. */
+  private static final List<String> VARIABLES =
+      List.of("RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID=");
+
+  static final Rank NONE = new Rank(VARIABLES.size(), -1);
+
+  static Rank in(List<String> environment) {
+    for (int source = 0; source < VARIABLES.size(); source++) {
+      String name = VARIABLES.get(source);
+      for (String setting : environment) {
+        if (setting.startsWith(name) && setting.substring(name.length()).matches("\\d{1,9}")) {
+          return new Rank(source, Integer.parseInt(setting.substring(name.length())));
+        }
+      }
+    }
+    return NONE;
+  }
+
+  /** This, unless the other is from a launcher further in. */
+  Rank or(Rank other) {
+    return other.source < source ? other : this;
+  }
+}
