@@ -33,6 +33,9 @@ __attribute__((format(printf, 1, 2), returns_nonnull)) char *formatted(const cha
 bool asks_for_help(char **arguments);
 struct invocation parse_invocation(char **arguments);
 
+/* baseline_check.c */
+void check_baseline(const struct invocation *invocation);
+
 /* installation.c */
 char *installed(const char *relative_path);
 /* A path to an installed file that has no character that a list in a variable would split at. */

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
     }
     struct invocation invocation = parse_invocation(argv + 1);
     const char *program = check_command(invocation.command);
+    check_baseline(&invocation);
     struct log_folder folder;
     if (!open_log(&invocation, &folder))
         become(invocation.command);

@@ -11,6 +11,7 @@ import org.initwatch.event.Failure;
 import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
 import org.initwatch.watch.Watcher;
+import org.jspecify.annotations.Nullable;
 
 /** The analyzer's entry point. The launcher handles {@code run} and {@code record} itself. */
 public final class Main {
@@ -23,25 +24,51 @@ public final class Main {
             false,
             UTF_8);
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    int status =
-        arguments.length >= 4 && arguments[0].equals("watch")
-            ? watch(List.of(arguments), err)
-            : Commands.execute(arguments, out, err);
+    int status = execute(List.of(arguments), out, err);
     out.flush();
     // Everything is closed; Chronicle's and JNR's shutdown hooks would only take time.
     Runtime.getRuntime().halt(status);
   }
 
-  // "watch FOLDER LAUNCHER temporary|kept KEY=VALUE...", from the launcher. It bypasses picocli,
-  // whose start-up would add to every run.
-  private static int watch(List<String> arguments, PrintStream err) {
-    Options options;
+  // The launcher's own two commands bypass picocli, whose start-up would add to every run.
+  private static int execute(List<String> arguments, PrintStream out, PrintStream err) {
+    if (arguments.size() >= 4 && arguments.get(0).equals("watch")) {
+      return watch(arguments, err);
+    }
+    if (arguments.size() == 2 && arguments.get(0).equals("check-option")) {
+      return parse(arguments.subList(1, 2), err) == null ? Reports.EXIT_OWN_FAILURE : 0;
+    }
+    return Commands.execute(arguments.toArray(new String[0]), out, err);
+  }
+
+  private static @Nullable Options parse(List<String> settings, PrintStream err) {
     try {
-      options = Options.parse(arguments.subList(4, arguments.size()));
+      return Options.parse(settings);
     } catch (Failure e) {
       err.println("initwatch: " + e.getMessage());
-      return Reports.EXIT_OWN_FAILURE;
+      return null;
     }
+  }
+
+  // "watch FOLDER LAUNCHER temporary|kept KEY=VALUE..."
+  private static int watch(List<String> arguments, PrintStream err) {
+    List<String> settings = arguments.subList(4, arguments.size());
+    Options options = parse(settings, err);
+    if (options != null) {
+      return watch(arguments, options, err);
+    }
+    // The command is running by now, and a baseline that is bad after all must not cost its
+    // verdict.
+    err.println("initwatch: this run is watched without a baseline, and writes none.");
+    watch(
+        arguments,
+        Options.parse(
+            settings.stream().filter(each -> !each.matches("(?s)(write-)?baseline=.*")).toList()),
+        err);
+    return Reports.EXIT_OWN_FAILURE;
+  }
+
+  private static int watch(List<String> arguments, Options options, PrintStream err) {
     try {
       return new Watcher(
               Path.of(arguments.get(1)),

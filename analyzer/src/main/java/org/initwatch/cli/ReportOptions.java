@@ -11,6 +11,24 @@ final class ReportOptions {
   @Option(names = "--json", paramLabel = "FILE", description = "Also write the report as JSON.")
   private @Nullable String json;
 
+  @Option(names = "--junit", paramLabel = "FILE", description = "Also write JUnit XML.")
+  private @Nullable String junit;
+
+  @Option(names = "--sarif", paramLabel = "FILE", description = "Also write SARIF 2.1.0.")
+  private @Nullable String sarif;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "FILE",
+      description = "Findings that are accepted, and do not fail the run.")
+  private @Nullable String baseline;
+
+  @Option(
+      names = "--write-baseline",
+      paramLabel = "FILE",
+      description = "Accept this run's findings, and write them after the lines of --baseline.")
+  private @Nullable String writeBaseline;
+
   @Option(
       names = "--fail-on",
       paramLabel = "LEVEL",
@@ -21,6 +39,10 @@ final class ReportOptions {
   Options parse(@Nullable String timeout) {
     List<String> settings = new ArrayList<>();
     add(settings, "json", json);
+    add(settings, "junit", junit);
+    add(settings, "sarif", sarif);
+    add(settings, "baseline", baseline);
+    add(settings, "write-baseline", writeBaseline);
     add(settings, "fail-on", failOn);
     add(settings, "timeout", timeout);
     return Options.parse(settings);

@@ -1,10 +1,6 @@
 package org.initwatch.report;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import java.io.StringWriter;
-import java.util.List;
 import java.util.Locale;
 import org.initwatch.rules.Analysis;
 import org.initwatch.rules.Finding;
@@ -13,117 +9,97 @@ import org.initwatch.rules.Finding;
 final class JsonReport {
   private static final int SCHEMA_VERSION = 1;
 
-  private final JsonGenerator json;
+  private final JsonWriter json;
+  private final Judgement judgement;
 
-  private JsonReport(JsonGenerator json) {
+  private JsonReport(JsonWriter json, Judgement judgement) {
     this.json = json;
+    this.judgement = judgement;
   }
 
-  private interface Part<T> {
-    void write(T item) throws IOException;
-  }
-
-  static String of(Analysis analysis) throws IOException {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator json = new JsonFactory().createGenerator(text).useDefaultPrettyPrinter()) {
-      new JsonReport(json).analysis(analysis);
-    }
-    return text + "\n";
+  static String of(Judgement judgement) throws IOException {
+    return JsonWriter.document(
+        json -> new JsonReport(json, judgement).analysis(judgement.analysis()));
   }
 
   private void analysis(Analysis analysis) throws IOException {
-    json.writeStartObject();
-    json.writeNumberField("schemaVersion", SCHEMA_VERSION);
-    json.writeStringField("verdict", analysis.verdict().word());
-    json.writeBooleanField("complete", analysis.gaps().isEmpty());
-    objects(
+    json.number("schemaVersion", SCHEMA_VERSION);
+    json.text("verdict", analysis.verdict().word());
+    json.flag("complete", analysis.gaps().isEmpty());
+    json.objects(
         "gaps",
         analysis.gaps(),
         gap -> {
-          json.writeStringField("affects", gap.loss().name().toLowerCase(Locale.ROOT));
-          json.writeStringField("text", gap.text());
+          json.text("affects", gap.loss().name().toLowerCase(Locale.ROOT));
+          json.text("text", gap.text());
         });
-    objects("findings", analysis.findings(), this::finding);
-    json.writeEndObject();
+    json.objects("findings", analysis.findings(), this::finding);
+    json.objects(
+        "unusedBaselineEntries",
+        judgement.unmatchedEntries(),
+        entry -> {
+          json.number("line", entry.line());
+          json.text("text", entry.text());
+        });
   }
 
   private void finding(Finding finding) throws IOException {
-    json.writeStringField("severity", finding.severity().word());
-    json.writeStringField("rule", finding.rule());
-    json.writeStringField("fingerprint", finding.fingerprint());
-    json.writeStringField("evidence", finding.evidence().word());
-    json.writeStringField("summary", finding.summary());
-    texts("participants", finding.participants());
-    json.writeStringField("fix", finding.advice().fix());
-    optional("tryNow", finding.advice().tryNow());
-    texts("triggers", finding.advice().triggers());
-    objects("processes", finding.origins(), this::origin);
-    objects("steps", finding.steps(), this::step);
-    objects("threads", finding.threads(), this::actor);
-    objects("bystanders", finding.bystanders(), this::actor);
+    json.text("severity", finding.severity().word());
+    json.text("rule", finding.rule());
+    json.text("fingerprint", finding.fingerprint());
+    json.text("evidence", finding.evidence().word());
+    json.textUnlessEmpty("acceptedBy", judgement.acceptedBy(finding));
+    json.text("summary", finding.summary());
+    json.texts("participants", finding.participants());
+    json.text("fix", finding.advice().fix());
+    json.textUnlessEmpty("tryNow", finding.advice().tryNow());
+    json.texts("triggers", finding.advice().triggers());
+    json.objects("processes", finding.origins(), this::origin);
+    json.objects("steps", finding.steps(), this::step);
+    json.objects("threads", finding.threads(), this::actor);
+    json.objects("bystanders", finding.bystanders(), this::actor);
   }
 
   private void origin(Finding.Origin origin) throws IOException {
-    json.writeStringField("program", origin.program());
-    json.writeNumberField("pid", origin.pid());
-    json.writeStringField("host", origin.host());
+    json.text("program", origin.program());
+    json.number("pid", origin.pid());
+    json.text("host", origin.host());
     if (origin.rank() >= 0) {
-      json.writeNumberField("rank", origin.rank());
+      json.number("rank", origin.rank());
     }
-    optional("test", origin.test());
+    json.textUnlessEmpty("test", origin.test());
   }
 
   private void step(Finding.Step step) throws IOException {
-    json.writeNumberField("thread", step.thread());
-    json.writeStringField("role", step.role().name().toLowerCase(Locale.ROOT));
-    json.writeStringField("subject", step.subject());
-    json.writeStringField("action", step.action());
-    json.writeBooleanField("breakHere", step.breakHere());
+    json.number("thread", step.thread());
+    json.text("role", step.role().name().toLowerCase(Locale.ROOT));
+    json.text("subject", step.subject());
+    json.text("action", step.action());
+    json.flag("breakHere", step.breakHere());
     source(step.file(), step.line());
   }
 
   private void actor(Finding.Actor actor) throws IOException {
-    json.writeNumberField("tid", actor.tid());
-    json.writeStringField("name", actor.name());
-    json.writeStringField("doing", actor.doing());
-    objects(
+    json.number("tid", actor.tid());
+    json.text("name", actor.name());
+    json.text("doing", actor.doing());
+    json.objects(
         "stack",
         actor.stack(),
         frame -> {
-          json.writeStringField(frame.java() ? "class" : "library", frame.module());
+          json.text(frame.java() ? "class" : "library", frame.module());
           if (!frame.java()) {
-            json.writeNumberField("offset", frame.offset());
+            json.number("offset", frame.offset());
           }
-          optional("function", frame.function());
+          json.textUnlessEmpty("function", frame.function());
           source(frame.file(), frame.line());
         });
   }
 
   private void source(String file, int line) throws IOException {
-    optional("file", file);
+    json.textUnlessEmpty("file", file);
     if (line > 0) {
-      json.writeNumberField("line", line);
+      json.number("line", line);
     }
-  }
-
-  private void optional(String name, String text) throws IOException {
-    if (!text.isEmpty()) {
-      json.writeStringField(name, text);
-    }
-  }
-
-  private void texts(String name, List<String> texts) throws IOException {
-    json.writeFieldName(name);
-    json.writeArray(texts.toArray(new String[0]), 0, texts.size());
-  }
-
-  private <T> void objects(String name, List<T> items, Part<T> fields) throws IOException {
-    json.writeArrayFieldStart(name);
-    for (T item : items) {
-      json.writeStartObject();
-      fields.write(item);
-      json.writeEndObject();
-    }
-    json.writeEndArray();
   }
 }

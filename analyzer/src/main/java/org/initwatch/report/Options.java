@@ -12,14 +12,21 @@ import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
 import org.jspecify.annotations.Nullable;
 
-/** The options that every analysing command shares. Paths are null when not given. */
+/** The options that every analysing command shares. */
 public record Options(
-    Map<Output, Path> outputs, FailOn failOn, @Nullable Duration timeout, boolean killOnDeadlock) {
+    Map<Output, Path> outputs,
+    FailOn failOn,
+    Baseline baseline,
+    @Nullable Duration timeout,
+    boolean killOnDeadlock) {
   private static final Pattern DURATION = Pattern.compile("0*([1-9]\\d{0,8})(ms|s|m|h|)");
 
   /** The files that can be written beside the text report. */
   public enum Output {
-    JSON;
+    JSON,
+    JUNIT,
+    SARIF,
+    WRITE_BASELINE;
 
     /** The option's name, without {@code --}. */
     public String key() {
@@ -38,12 +45,17 @@ public record Options(
   public static Options parse(List<String> settings) {
     Map<Output, Path> outputs = new EnumMap<>(Output.class);
     FailOn failOn = FailOn.DEADLOCK;
+    Baseline baseline = Baseline.NONE;
     Duration timeout = null;
     boolean kill = true;
     for (String setting : settings) {
       String key = setting.substring(0, Math.max(0, setting.indexOf('=')));
       String value = setting.substring(setting.indexOf('=') + 1);
+      if (value.isEmpty()) {
+        throw new Failure("--" + key + " needs a value");
+      }
       switch (key) {
+        case "baseline" -> baseline = BaselineFile.read(Path.of(value));
         case "fail-on" ->
             failOn =
                 FailOn.valueOf(
@@ -53,7 +65,7 @@ public record Options(
         default -> outputs.put(output(key, setting), Path.of(value));
       }
     }
-    return new Options(outputs, failOn, timeout, kill);
+    return new Options(outputs, failOn, baseline, timeout, kill);
   }
 
   private static Output output(String key, String setting) {

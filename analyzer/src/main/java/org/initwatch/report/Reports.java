@@ -4,13 +4,13 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Loss;
 import org.initwatch.rules.Analysis;
-import org.initwatch.rules.Explanation;
 import org.initwatch.rules.Finding;
 import org.initwatch.rules.Verdict;
 
@@ -37,13 +37,24 @@ public final class Reports {
                         || gap.loss() != Loss.PREDICTION
                         || options.failOn() == Options.FailOn.HAZARD)
             .toList();
-    if (!quietWhenClean || !analysis.findings().isEmpty() || !gaps.isEmpty()) {
-      text.print(TextReport.of(analysis, gaps));
+    Judgement judgement = new Judgement(analysis, options);
+    int status = judgement.status();
+    String report = report(judgement, gaps, quietWhenClean);
+    Map<String, String> environment = System.getenv();
+    if (GitHubActions.isRunning(environment)) {
+      GitHubActions actions = new GitHubActions(judgement, gaps, environment);
+      text.print(GitHubActions.inert(report) + actions.annotations());
+      try {
+        actions.appendSummary();
+      } catch (IOException e) {
+        text.println("initwatch: cannot write the step summary: " + Failure.reason(e));
+      }
+    } else {
+      text.print(report);
     }
-    int status = status(analysis, options);
     for (Map.Entry<Options.Output, Path> output : options.outputs().entrySet()) {
       try {
-        write(output.getValue(), content(output.getKey(), analysis));
+        write(output.getValue(), content(output.getKey(), judgement));
       } catch (IOException e) {
         text.println("initwatch: cannot write " + output.getValue() + ": " + Failure.reason(e));
         status = status == 0 ? EXIT_OWN_FAILURE : status;
@@ -53,9 +64,46 @@ public final class Reports {
     return status;
   }
 
-  private static String content(Options.Output output, Analysis analysis) throws IOException {
+  // A hazard that a review has accepted gets one line. Anything else has stopped the program, or
+  // is about to be accepted, so someone has to read it.
+  private static String report(Judgement judgement, List<Event.Gap> gaps, boolean quietWhenClean) {
+    Analysis analysis = judgement.analysis();
+    Baseline baseline = judgement.options().baseline();
+    List<Finding> inFull =
+        analysis.findings().stream()
+            .filter(
+                finding ->
+                    finding.severity() != Verdict.HAZARD || baseline.entryFor(finding).isEmpty())
+            .toList();
+    StringBuilder report = new StringBuilder();
+    List<String> notes = new ArrayList<>();
+    if (inFull.isEmpty() && !analysis.findings().isEmpty()) {
+      gaps.forEach(gap -> notes.add(Judgement.describe(gap)));
+    } else if (!quietWhenClean || !inFull.isEmpty() || !gaps.isEmpty()) {
+      report.append(TextReport.of(new Analysis(analysis.runs(), inFull), gaps));
+    }
+    for (Finding finding : analysis.findings()) {
+      if (judgement.standing(finding) == Judgement.Standing.ACCEPTED) {
+        notes.add(judgement.describeAccepted(finding));
+      }
+    }
+    for (Baseline.Entry entry : judgement.unmatchedEntries()) {
+      notes.add(judgement.describeUnmatched(entry));
+    }
+    for (String note : notes) {
+      report.append("initwatch: ").append(note).append('\n');
+    }
+    return report.toString();
+  }
+
+  private static String content(Options.Output output, Judgement judgement) throws IOException {
+    Analysis analysis = judgement.analysis();
     return switch (output) {
-      case JSON -> JsonReport.of(analysis);
+      case JSON -> JsonReport.of(judgement);
+      case JUNIT -> JUnitReport.of(judgement);
+      case SARIF -> SarifReport.of(judgement, Sources.of(System.getenv()));
+      case WRITE_BASELINE ->
+          BaselineFile.extend(judgement.options().baseline(), analysis.findings());
     };
   }
 
@@ -65,29 +113,5 @@ public final class Reports {
       Files.createDirectories(folder);
     }
     Files.writeString(file, content);
-  }
-
-  private static int status(Analysis analysis, Options options) {
-    if (analysis.findings().stream()
-        .anyMatch(finding -> finding.severity() != Verdict.HAZARD && fails(finding, options))) {
-      return EXIT_FINDING;
-    }
-    if (analysis.findings().stream().anyMatch(finding -> finding.severity() == Verdict.STALL)) {
-      return EXIT_TIMEOUT;
-    }
-    return analysis.findings().stream().anyMatch(finding -> fails(finding, options))
-        ? EXIT_FINDING
-        : 0;
-  }
-
-  // A program that lacks a library ends with the loader's 127, which says more than 66 would.
-  private static boolean fails(Finding finding, Options options) {
-    return switch (finding.severity()) {
-      case DEADLOCK, CRASH ->
-          options.failOn() != Options.FailOn.NEVER
-              && !finding.rule().equals(Explanation.MISSING_LIBRARY.id());
-      case HAZARD -> options.failOn() == Options.FailOn.HAZARD;
-      default -> false;
-    };
   }
 }

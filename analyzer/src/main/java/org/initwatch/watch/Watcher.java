@@ -40,6 +40,7 @@ public final class Watcher {
   private final ProcessTree tree;
   private final Patrol patrol;
   private final int command;
+  private boolean killedOnDeadlock;
 
   /**
    * Prepares to watch.
@@ -83,6 +84,10 @@ public final class Watcher {
                   ? new PrintStream(OutputStream.nullOutputStream(), false, UTF_8)
                   : err,
               true);
+      if (status == 0 && killedOnDeadlock) {
+        err.println(
+            "initwatch: the command could not go on and was killed, so its status is that of SIGKILL.");
+      }
       if (!keep) {
         LogFolders.remove(folder);
       } else if (recording.isStored()) {
@@ -112,6 +117,7 @@ public final class Watcher {
       if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.members()))) {
         if (options.killOnDeadlock()) {
           tree.kill();
+          killedOnDeadlock = true;
           break;
         }
         reported = reportAndKeep();
