@@ -12,6 +12,8 @@ import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
 import org.initwatch.log.LogFolders;
 import org.initwatch.model.Run;
+import org.initwatch.report.DiffReport;
+import org.initwatch.report.LibsReport;
 import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
 import org.initwatch.report.Timeline;
@@ -151,6 +153,24 @@ final class Commands {
       description = "Print loads, constructors, class initialisers and tool start-up in order.")
   int timeline(@Parameters(paramLabel = "DIR") Path folder) {
     read(List.of(folder)).forEach(run -> Timeline.print(run, out));
+    return 0;
+  }
+
+  @Command(
+      name = "libs",
+      description =
+          "Say who loaded each library and how, what failed to load, and what is there twice.")
+  int libs(@Parameters(paramLabel = "DIR") Path folder) {
+    LibsReport.print(read(List.of(folder)), out);
+    return 0;
+  }
+
+  @Command(
+      name = "diff",
+      description = "Say what changed in findings, libraries and initialisation order.")
+  int diff(
+      @Parameters(paramLabel = "OLD") Path before, @Parameters(paramLabel = "NEW") Path after) {
+    DiffReport.print(Analysis.of(read(List.of(before))), Analysis.of(read(List.of(after))), out);
     return 0;
   }
 

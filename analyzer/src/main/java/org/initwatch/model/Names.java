@@ -6,9 +6,15 @@ import java.util.regex.Pattern;
 public final class Names {
   private static final Pattern AFTER_SUFFIX = Pattern.compile("(\\.so)[.\\d].*$");
   private static final Pattern ABI_TAG = Pattern.compile("\\.(cpython|pypy|abi)[\\w-]*(?=\\.so$)");
+  private static final Pattern LAMBDA_NUMBER = Pattern.compile("(?<=\\$\\$Lambda).*");
+  private static final String QUALIFIER =
+      "(?i:[-_.+~]?(alpha|beta|rc|pre|dev|post|git|snapshot|final)\\d*|[ab]\\d+)";
+  // A letter belongs to a version only after a dot: libssl-1.1.1k has one, and libmesh_3d has not.
+  private static final String VERSION =
+      "(([-_.][vr]?)?\\d+(\\.\\d+){1,8}[a-z]??|[-_.][vr]?\\d+)" + QUALIFIER + "{0,4}";
+  private static final String HASH = "[-_.+]([0-9a-f]{8,}|g?(?=[a-f]*\\d)[0-9a-f]{7,})";
   private static final Pattern VERSION_OR_HASH =
-      Pattern.compile(
-          "[-_.]([vr]?\\d[\\d.]*[a-z]?|[0-9a-f]{8,})(?=[-_.]|$)|\\d+(\\.\\d+)+|\\d{6,}");
+      Pattern.compile("(" + HASH + "|" + VERSION + ")(?=[-_.+]|$)|\\d+(\\.\\d+){1,8}|\\d{6,}");
   private static final Pattern PLUMBING =
       Pattern.compile(
           "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libjvm|libjava|libjli|libinstrument|libinitwatch|linux-vdso)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
@@ -40,7 +46,8 @@ public final class Names {
    * The file name without versions and build hashes: {@code libfoo-1.2.so.3} is {@code libfoo.so}.
    */
   public static String unversioned(String path) {
-    String name = AFTER_SUFFIX.matcher(fileName(path)).replaceFirst("$1");
+    String file = stable(LAMBDA_NUMBER.matcher(path).replaceFirst(""), "");
+    String name = AFTER_SUFFIX.matcher(file).replaceFirst("$1");
     return VERSION_OR_HASH.matcher(ABI_TAG.matcher(name).replaceFirst("")).replaceAll("");
   }
 

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
@@ -26,6 +27,8 @@ final class Findings {
   private static final Pattern COMPILER_SUFFIX =
       Pattern.compile(
           "(\\.(isra|part|cold|constprop|lto_priv|llvm|_omp_fn)(\\.?\\d+)?|\\.\\d+| \\[clone [^]]*])+$");
+  private static final Pattern UNSTABLE_NAME =
+      Pattern.compile("/.*?\\.so[.\\d]*(?= |$)|(?<!\\S)\\S*(\\.so\\b|\\$\\$Lambda)\\S*");
 
   private Findings() {}
 
@@ -79,13 +82,20 @@ final class Findings {
     String text =
         rule.id()
             + participants.stream().map(Names::unversioned).distinct().sorted().toList()
-            + details.stream().sorted().toList();
+            + details.stream().map(Findings::withoutVersions).sorted().toList();
     try {
       return HexFormat.of()
           .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 6);
     } catch (NoSuchAlgorithmException e) {
       throw new LinkageError("every Java has SHA-256", e);
     }
+  }
+
+  // The JDK's lock on a library goes by the library's path, and a lambda's class by a number.
+  private static String withoutVersions(String detail) {
+    return UNSTABLE_NAME
+        .matcher(detail)
+        .replaceAll(name -> Matcher.quoteReplacement(Names.unversioned(name.group())));
   }
 
   /** A function's name without its parameters, or what an optimiser added to it. */
