@@ -1,15 +1,12 @@
 package org.initwatch.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.initwatch.event.Failure;
 import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
+import org.initwatch.report.Terminal;
 import org.initwatch.watch.Watcher;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +15,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    PrintStream out =
-        new PrintStream(
-            new java.io.BufferedOutputStream(new FileOutputStream(FileDescriptor.out)),
-            false,
-            UTF_8);
-    PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    PrintStream out = Terminal.output();
+    PrintStream err = Terminal.errors();
     int status = execute(List.of(arguments), out, err);
     out.flush();
     // Everything is closed; Chronicle's and JNR's shutdown hooks would only take time.

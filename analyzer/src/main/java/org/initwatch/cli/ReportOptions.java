@@ -11,6 +11,12 @@ final class ReportOptions {
   @Option(names = "--json", paramLabel = "FILE", description = "Also write the report as JSON.")
   private @Nullable String json;
 
+  @Option(names = "--html", paramLabel = "FILE", description = "Also write a page with a timeline.")
+  private @Nullable String html;
+
+  @Option(names = "--trace", paramLabel = "FILE", description = "Also write a trace for Perfetto.")
+  private @Nullable String trace;
+
   @Option(names = "--junit", paramLabel = "FILE", description = "Also write JUnit XML.")
   private @Nullable String junit;
 
@@ -39,6 +45,8 @@ final class ReportOptions {
   Options parse(@Nullable String timeout) {
     List<String> settings = new ArrayList<>();
     add(settings, "json", json);
+    add(settings, "html", html);
+    add(settings, "trace", trace);
     add(settings, "junit", junit);
     add(settings, "sarif", sarif);
     add(settings, "baseline", baseline);

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Locale;
 import org.initwatch.rules.Analysis;
 import org.initwatch.rules.Finding;
+import org.initwatch.rules.Job;
 
 /** The report for programs; docs/formats.md describes its fields. */
 final class JsonReport {
@@ -55,6 +56,7 @@ final class JsonReport {
     json.textUnlessEmpty("tryNow", finding.advice().tryNow());
     json.texts("triggers", finding.advice().triggers());
     json.objects("processes", finding.origins(), this::origin);
+    json.objects("waitingRanks", Job.peersOf(finding, judgement.analysis()), this::peer);
     json.objects("steps", finding.steps(), this::step);
     json.objects("threads", finding.threads(), this::actor);
     json.objects("bystanders", finding.bystanders(), this::actor);
@@ -68,6 +70,11 @@ final class JsonReport {
       json.number("rank", origin.rank());
     }
     json.textUnlessEmpty("test", origin.test());
+  }
+
+  private void peer(Job.Peer peer) throws IOException {
+    json.number("rank", peer.rank());
+    json.textUnlessEmpty("waitsIn", peer.waitsIn());
   }
 
   private void step(Finding.Step step) throws IOException {

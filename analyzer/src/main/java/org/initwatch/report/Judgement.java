@@ -103,7 +103,7 @@ record Judgement(Analysis analysis, Options options) {
 
   /** The text report of one finding, without colour. */
   String text(Finding finding) {
-    return TextReport.of(new Analysis(analysis.runs(), List.of(finding)), List.of());
+    return TextReport.of(finding, analysis);
   }
 
   static String describe(Event.Gap gap) {

@@ -26,6 +26,8 @@ public record Options(
     JSON,
     JUNIT,
     SARIF,
+    HTML,
+    TRACE,
     WRITE_BASELINE;
 
     /** The option's name, without {@code --}. */

@@ -50,13 +50,16 @@ public final class Reports {
         text.println("initwatch: cannot write the step summary: " + Failure.reason(e));
       }
     } else {
-      text.print(report);
+      Terminal.show(text, report);
     }
     for (Map.Entry<Options.Output, Path> output : options.outputs().entrySet()) {
+      Path file = RankFiles.named(output.getValue(), analysis);
       try {
-        write(output.getValue(), content(output.getKey(), judgement));
+        if (!quietWhenClean || !RankFiles.wouldHideAnotherRank(file, analysis)) {
+          write(file, content(output.getKey(), judgement));
+        }
       } catch (IOException e) {
-        text.println("initwatch: cannot write " + output.getValue() + ": " + Failure.reason(e));
+        text.println("initwatch: cannot write " + file + ": " + Failure.reason(e));
         status = status == 0 ? EXIT_OWN_FAILURE : status;
       }
     }
@@ -102,6 +105,8 @@ public final class Reports {
       case JSON -> JsonReport.of(judgement);
       case JUNIT -> JUnitReport.of(judgement);
       case SARIF -> SarifReport.of(judgement, Sources.of(System.getenv()));
+      case HTML -> HtmlReport.of(judgement);
+      case TRACE -> TraceReport.of(analysis);
       case WRITE_BASELINE ->
           BaselineFile.extend(judgement.options().baseline(), analysis.findings());
     };

@@ -27,7 +27,7 @@ final class TextReport {
 
   static String of(Analysis analysis, List<Event.Gap> gaps) {
     TextReport report = new TextReport();
-    analysis.findings().forEach(report::finding);
+    analysis.findings().forEach(finding -> report.finding(finding, analysis));
     if (analysis.findings().isEmpty()) {
       report.line(
           gaps.isEmpty()
@@ -38,20 +38,14 @@ final class TextReport {
     return report.out.toString();
   }
 
-  private void finding(Finding finding) {
-    Finding.Origin origin = finding.origins().get(0);
-    int others = finding.origins().size() - 1;
-    line(
-        "initwatch: "
-            + finding.severity()
-            + " "
-            + finding.rule()
-            + " in "
-            + origin.program()
-            + " (pid "
-            + origin.pid()
-            + (others > 0 ? ", and " + others + " more" : "")
-            + ")");
+  static String of(Finding finding, Analysis analysis) {
+    TextReport report = new TextReport();
+    report.finding(finding, analysis);
+    return report.out.toString();
+  }
+
+  private void finding(Finding finding, Analysis analysis) {
+    line("initwatch: " + finding.severity() + " " + finding.rule() + " " + Ranks.where(finding));
     line(finding.summary());
     line("");
     if (finding.steps().stream().allMatch(step -> step.thread() == 0)) {
@@ -60,7 +54,8 @@ final class TextReport {
       columns(finding);
     }
     line("");
-    field("Test", origin.test());
+    field("Test", finding.origins().get(0).test());
+    field("Ranks", Ranks.others(finding, analysis));
     finding.advice().triggers().forEach(trigger -> field("Trigger", trigger));
     field("Fix", finding.advice().fix());
     field("Try now", finding.advice().tryNow());

@@ -45,7 +45,7 @@ public final class Timeline {
     return String.format(Locale.ROOT, "%.3f", nanos / 1e6);
   }
 
-  private static String remarks(Span span) {
+  static String remarks(Span span) {
     String caller =
         span.caller().libraryName().isEmpty() ? "" : " from " + span.caller().libraryName();
     if (span.activity().isLoad()) {

@@ -20,16 +20,18 @@ public record Analysis(List<Run> runs, List<Finding> findings) {
 
   /** Applies every rule to every process; the same fault in several of them is one finding. */
   public static Analysis of(List<Run> runs) {
-    Map<String, Finding> first = new LinkedHashMap<>();
-    Map<String, Set<Finding.Origin>> origins = new HashMap<>();
+    List<Finding> perProcess = new ArrayList<>();
     for (Run run : runs) {
       for (ProcessImage process : run.images()) {
-        for (Finding finding : findingsIn(run, process)) {
-          String key = finding.severity() + finding.fingerprint();
-          first.putIfAbsent(key, finding);
-          origins.computeIfAbsent(key, unused -> new LinkedHashSet<>()).addAll(finding.origins());
-        }
+        perProcess.addAll(findingsIn(run, process));
       }
+    }
+    Map<String, Finding> first = new LinkedHashMap<>();
+    Map<String, Set<Finding.Origin>> origins = new HashMap<>();
+    for (Finding finding : Job.withoutFollowers(runs, perProcess)) {
+      String key = finding.severity() + finding.fingerprint();
+      first.putIfAbsent(key, finding);
+      origins.computeIfAbsent(key, unused -> new LinkedHashSet<>()).addAll(finding.origins());
     }
     List<Finding> findings = new ArrayList<>();
     first.forEach(

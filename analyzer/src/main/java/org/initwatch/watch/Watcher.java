@@ -115,6 +115,7 @@ public final class Watcher {
       }
       pace.noteEvents(recording.run().eventCount());
       if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.members()))) {
+        OtherRanks.await(recording, patrol, tree);
         if (options.killOnDeadlock()) {
           tree.kill();
           killedOnDeadlock = true;
