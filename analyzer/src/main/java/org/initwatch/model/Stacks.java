@@ -1,5 +1,7 @@
 package org.initwatch.model;
 
+import java.util.regex.Pattern;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.initwatch.event.Activity;
@@ -9,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What a stack says at the level of libraries. Frames are innermost first. */
 public final class Stacks {
+  private static final Pattern TEMPLATE_GLUE = Pattern.compile("(void |auto )?std::|__gthread_|_Z(Z?NK?)?St|_ZL\\d+__gthread_");
+
 
   /** A run of frames in one library or Java class, by index, with its outermost frame. */
   public record Stay(String module, int innermost, int outermost, Frame entry) {}
 
   private Stacks() {}
 
-  /** The stays, innermost first. Plumbing is left out; only the loader's ends a stay. */
+  /** The stays, innermost first. Plumbing is left out, and ends a stay unless it is the shim's. */
   public static List<Stay> stays(List<Frame> frames) {
     List<Stay> stays = new ArrayList<>();
     boolean broken = true;
@@ -23,9 +27,11 @@ public final class Stacks {
       Frame frame = frames.get(i);
       Stay last = broken ? null : stays.get(stays.size() - 1);
       if (isPlumbing(frame)) {
-        broken |= Names.isLoader(frame.module()) || isExit(frame);
+        broken |= !Names.isShim(frame.module());
+      } else if (frame.callee().equals("__libc_start_main") || frame.function().equals("_start")) {
+        break;
       } else if (last != null && last.module.equals(frame.module())) {
-        stays.set(stays.size() - 1, new Stay(last.module, last.innermost, i, frame));
+        stays.set(stays.size() - 1, new Stay(last.module, last.innermost, i, isTemplateGlue(frame) ? last.entry : frame));
       } else {
         stays.add(new Stay(frame.module(), i, i, frame));
         broken = false;
@@ -36,6 +42,15 @@ public final class Stacks {
 
   private static boolean isPlumbing(Frame frame) {
     return frame.java() ? Names.isJdkClass(frame.module()) : Names.isPlumbing(frame.module());
+  }
+
+  /** Whether it is the C++ library's code, compiled into its user. */
+  public static boolean isTemplateGlue(Frame frame) {
+    return isTemplateGlue(frame.function());
+  }
+
+  public static boolean isTemplateGlue(String function) {
+    return TEMPLATE_GLUE.matcher(function).lookingAt();
   }
 
   /** The library or class whose code is waiting, or empty. */
@@ -66,11 +81,13 @@ public final class Stacks {
   /** The outer stay of the waiting library, if other code called back into it; otherwise null. */
   public static @Nullable Stay reentered(List<Frame> frames) {
     List<Stay> stays = stays(frames);
-    Stay outer = null;
-    for (int i = 1; i < stays.size() && outer == null && !stays.get(0).entry.java(); i++) {
-      outer = stays.get(i).module.equals(stays.get(0).module) ? stays.get(i) : null;
+    for (int i = 1; i < stays.size(); i++) {
+      // Coming straight back through pthread_once or qsort is no call from outside.
+      if (stays.get(i).module.equals(stays.get(0).module) && (!stays.get(i - 1).module.equals(stays.get(0).module) || isCalledByLoader(frames.subList(0, stays.get(i).innermost)))) {
+        return stays.get(i);
+      }
     }
-    return outer;
+    return null;
   }
 
   /** Whether the loader has called out, to a constructor, a destructor or an allocator. */

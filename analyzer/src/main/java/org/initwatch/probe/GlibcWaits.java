@@ -1,5 +1,7 @@
 package org.initwatch.probe;
 
+import org.initwatch.model.Stacks;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -151,7 +153,7 @@ final class GlibcWaits {
             < 0;
     Resource resource = isNoted ? noted.resource() : byFunction(frames);
     return switch (resource) {
-      case MUTEX -> mutex(word);
+      case MUTEX -> mayAwaitHandOver(tid, word, frames) ? wait(resource, word, List.of()) : mutex(word);
       case CONDITION -> isMutexAfterCondition(call) ? mutex(word) : wait(resource, word, List.of());
       case READ_LOCK, WRITE_LOCK ->
           rwlock(tid, resource, isNoted ? noted.address() : rwlockAround(word));
@@ -227,6 +229,17 @@ final class GlibcWaits {
         && states.containsKey(memory.integer(word + MUTEX_OWNER))
         && memory.integer(word + MUTEX_KIND) >>> 10 == 0
         && holders(word).size() == 1;
+  }
+
+  // Old code uses a mutex as a semaphore: it locks it twice, and another thread unlocks it. Unlike
+  // a callback that locks again, it has returned from, or is still in, the function that locked.
+  private boolean mayAwaitHandOver(int tid, long address, List<Frame> frames) {
+    if (memory.integer(address + MUTEX_OWNER) != tid || isHandedOver(address) || Stacks.reentered(frames) != null) {
+      return false;
+    }
+    long site = holdsOf(tid).stream().filter(hold -> hold.address() == address).mapToLong(Hold::site).findFirst().orElse(0);
+    LoadedObject locker = process.objectAt(site);
+    return locker == null || !(Stacks.isTemplateGlue(locker.nameAt(site)) || frames.stream().filter(frame -> !Names.isPlumbing(frame.module())).skip(1).anyMatch(frame -> frame.module().equals(locker.path()) && frame.functionOffset() <= site - locker.base() && site - locker.base() <= frame.offset()));
   }
 
   private Wait mutex(long address) {

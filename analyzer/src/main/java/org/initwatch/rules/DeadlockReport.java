@@ -41,7 +41,7 @@ final class DeadlockReport {
     this.process = process;
     this.snapshot = snapshot;
     this.graph = graph;
-    this.closed = knot.closed();
+    this.closed = knot.closed() || (knot.threads().size() == 1 && holdsWhatItWaitsFor(knot.threads().get(0)));
     this.threads = knot.threads();
     this.last = threads.get(threads.size() - 1);
     for (int i = 0; i < threads.size(); i++) {
@@ -50,6 +50,10 @@ final class DeadlockReport {
               threads.get(i),
               i > 0 ? threads.get(i - 1).waiting() : closed ? last.waiting() : null));
     }
+  }
+
+  private static boolean holdsWhatItWaitsFor(ThreadSample thread) {
+    return thread.holds().stream().anyMatch(hold -> hold.address() == thread.waiting().address());
   }
 
   private Story story(ThreadSample thread, @Nullable Wait awaitedFor) {
@@ -156,7 +160,7 @@ final class DeadlockReport {
   }
 
   private String summary(Explanation rule) {
-    String who = "Thread \"" + last.name() + "\"";
+    String who = "Thread \"" + last.name() + "\"" + (threads.size() > 1 ? " (" + last.tid() + ")" : "");
     String what = Findings.describe(last.waiting().resource(), last.waiting().label());
     if (rule == Explanation.FORK_INHERITED) {
       return "This forked child waits for "
@@ -233,18 +237,28 @@ final class DeadlockReport {
           .orElse(
               between.isEmpty() ? lines.get(lines.size() - 1) : between.get(between.size() - 1));
     }
-    return between.stream()
-        .filter(
-            line -> line.is(activity -> activity == Activity.CONSTRUCTOR || activity.isToolStart()))
-        .reduce((outer, inner) -> inner)
-        .orElse(lines.get(lines.size() - 1));
+    if (hold >= 0 && heldBy(chosen) == Resource.LOADER_LIST_LOCK) {
+      return lines.get(hold);
+    }
+    // A runtime's barrier or lock is not at fault for being used here.
+    Resource wanted = threads.get(chosen).waiting().resource();
+    boolean inRuntime = lines.size() > 1 && (wanted == Resource.OPENMP_BARRIER || wanted == Resource.RUNTIME_LOCK || wanted == Resource.GIL);
+    return between.stream().filter(line -> line.is(activity -> activity == Activity.CONSTRUCTOR || activity.isToolStart())).reduce((outer, inner) -> inner).orElse(lines.get(lines.size() - (inRuntime ? 2 : 1)));
+  }
+
+  private Resource heldBy(int index) {
+    return index == 0 && !closed ? Resource.NONE : threads.get((index + threads.size() - 1) % threads.size()).waiting().resource();
+  }
+
+  private boolean anyWaitsFor(Resource resource) {
+    return threads.stream().anyMatch(thread -> thread.waiting().resource() == resource);
   }
 
   private int blame(int index) {
     if (index == 0 && !closed) {
       return Stacks.isStartingOrExiting(process, threads.get(0)) ? 1 : -1;
     }
-    Resource held = threads.get((index + threads.size() - 1) % threads.size()).waiting().resource();
+    Resource held = heldBy(index);
     return held == Resource.LOADER_LIST_LOCK
         ? 5
         : held == Resource.LOADER_TLS_LOCK
@@ -262,10 +276,16 @@ final class DeadlockReport {
         span != null && span.activity().isLoad() ? span.caller().libraryName() : breakAt.name;
     boolean inOmpt =
         stories.get(0).spans().stream().anyMatch(each -> each.activity() == Activity.OMPT_START);
-    String text =
-        rule == Explanation.INIT_REENTRY && inOmpt
-            ? "open no library from ompt_start_tool; decline unless a tool was asked for"
-            : rule.fix();
+    String text = rule.fix();
+    if (rule == Explanation.INIT_REENTRY && inOmpt) {
+      text = "open no library from ompt_start_tool; decline unless a tool was asked for";
+    } else if (anyWaitsFor(Resource.LOADER_LIST_LOCK)) {
+      text = "in a dl_iterate_phdr callback, only copy what you need into room set aside; allocate, lock and look up after the walk";
+    } else if (anyWaitsFor(Resource.LOADER_TLS_LOCK)) {
+      text = "use initial-exec thread-local storage here, or touch it before taking the lock";
+    } else if (anyWaitsFor(Resource.CONDITION_WAITERS)) {
+      text = "wake and join the waiting threads before the condition variable is destroyed, or never destroy it";
+    }
     return culprit.isEmpty() ? text : culprit + ": " + text;
   }
 
@@ -275,8 +295,7 @@ final class DeadlockReport {
     if (!withoutTool.isEmpty()) {
       return withoutTool;
     }
-    if (threads.stream()
-        .anyMatch(thread -> thread.waiting().resource() == Resource.OPENMP_BARRIER)) {
+    if (anyWaitsFor(Resource.OPENMP_BARRIER)) {
       return "OMP_THREAD_LIMIT=1 (runs OpenMP code on one thread)";
     }
     return "";

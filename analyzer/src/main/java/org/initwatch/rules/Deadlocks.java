@@ -111,7 +111,7 @@ public final class Deadlocks implements Rule {
         chain.stream()
             .limit(chain.size() - 1L)
             .anyMatch(thread -> thread.waiting().resource() != Resource.THREAD);
-    if (graph.hasLostOwner(root) || wait.resource().isInitialisation()) {
+    if (graph.hasLostOwner(root) || wait.resource().isInitialisation() || wait.resource().isPthreadLock()) {
       return true;
     }
     if (wait.resource() == Resource.OPENMP_BARRIER || wait.resource() == Resource.RUNTIME_LOCK) {
@@ -135,7 +135,7 @@ public final class Deadlocks implements Rule {
           && (blocksLock
               || reenters
               || wait.resource() == Resource.CONDITION
-              || wait.resource() == Resource.MUTEX);
+              );
     }
     return inPhase
         || blocksLock

@@ -173,11 +173,14 @@ final class Findings {
     List<String> triggers = new ArrayList<>();
     ThreadHistory thread = process.thread(tid);
     Span failed = thread == null ? null : thread.lastFailedLoad();
-    if (failed != null && failed.parent() != null && spans.contains(failed.parent())) {
+    Span within = failed == null ? null : failed.parent();
+    // Runtimes try optional libraries all the time. A failure matters if it was the initialiser's
+    // own, or if the process gave up afterwards.
+    if (failed != null && within != null && spans.contains(within) && (failed.caller().library() == within.subject() || spans.get(spans.size() - 1).activity() == Activity.EXIT)) {
       triggers.add(
           failed.title()
               + " had failed in "
-              + failed.parent().title()
+              + within.title()
               + ": "
               + (failed.error().isEmpty()
                   ? failed.name() + " was not found, or could not be loaded"

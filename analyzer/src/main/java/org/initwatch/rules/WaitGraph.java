@@ -120,7 +120,7 @@ final class WaitGraph {
   }
 
   private static boolean mayBeSignalled(Wait wait) {
-    return !wait.resource().isInitialisation() && wait.resource() != Resource.MUTEX;
+    return !wait.resource().isInitialisation() && !wait.resource().isPthreadLock();
   }
 
   /** Whether a library opened another, whose constructor called the first again. */

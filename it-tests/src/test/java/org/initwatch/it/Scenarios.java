@@ -1,0 +1,44 @@
+package org.initwatch.it;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+/** The small programs of {@code src/test/c}: {@code ./host PHASE NAME} runs one. */
+final class Scenarios {
+  private static Path built;
+
+  /** What initwatch made of a scenario. */
+  record Outcome(Product.Result result, JsonNode report) {
+    JsonNode finding() {
+      assertEquals(1, report.get("findings").size(), result.toString());
+      return report.get("findings").get(0);
+    }
+
+    void assertClean() {
+      assertEquals("clean", report.get("verdict").asText(), result.toString());
+      assertEquals(new Product.Result(0, "", ""), result);
+    }
+  }
+
+  private Scenarios() {}
+
+  static synchronized Path folder() throws Exception {
+    if (built == null) {
+      Path out = Product.CHECKOUT.resolve("it-tests/target/scenarios");
+      Product.Result build = Product.execute(Product.CHECKOUT, Map.of(), List.of("it-tests/src/test/c/build", out.toString()));
+      assertEquals(0, build.status(), build.toString());
+      built = out;
+    }
+    return built;
+  }
+
+  static Outcome run(Path scratch, String phase, String name, String... options) throws Exception {
+    Path json = scratch.resolve("report.json");
+    List<String> launcher = Product.join(List.of(Product.LAUNCHER, "run", "--log", scratch + "/log", "--json", json.toString()), List.of(options));
+    Product.Result result = Product.execute(folder(), Map.of(), Product.join(launcher, List.of("--", "./host", phase, name)));
+    return new Outcome(result, Product.json(json));
+  }
+}

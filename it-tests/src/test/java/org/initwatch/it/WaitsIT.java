@@ -1,0 +1,109 @@
+package org.initwatch.it;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import static org.initwatch.it.Product.assertContains;
+
+/** Each kind of wait, once where it can never end and once where it only looks so. */
+class WaitsIT {
+  @TempDir Path scratch;
+
+  @ParameterizedTest(name = "{1} in {0} is {2}")
+  @CsvSource({
+    "main, two_spin_locks, lock-cycle, observed, spin lock",
+    "main, reader_against_writer, lock-cycle, observed, read lock catalog",
+    "main, handler_takes_interrupted_lock, self-deadlock, observed, mutex table_lock",
+    "main, lock_twice, self-deadlock, observed, holds itself",
+    "main, owner_has_ended, no-releaser, inferred, whose owner has ended",
+    "main, fork_while_locked, fork-inherited, observed, mutex table_lock",
+    "constructor, join_thread_that_loads_inside_glibc, loader-lock-cycle, observed, iconv_open",
+    "main, destructor_joins_in_dlclose, loader-lock-cycle, observed, dlclose(libplugin.so)",
+    "main, hook_calls_its_runtime, startup-hook-reentry, observed, once flag started",
+    "main, rocprofiler_tool_calls_its_runtime, startup-hook-reentry, observed, rocprofiler_configure",
+    "main, cuda_tool_joins_a_caller_of_its_runtime, init-cycle, observed, CUDA_INJECTION64_PATH",
+    "main, reentry_under_a_home_made_lock, init-reentry, inferred, libplugin.so constructor",
+    "constructor, wait_for_nobody, no-releaser, inferred, semaphore never",
+    "exit, wait_for_nobody, no-releaser, inferred, exit()",
+    "exit, spin_for_nobody, no-releaser, inferred, spins on a flag",
+    "main, spawn_with_empty_environment, self-deadlock, observed, holds mutex table_lock",
+    "main, exec_with_another_preload, self-deadlock, observed, holds mutex table_lock",
+    "main, system_after_clearenv, self-deadlock, observed, holds mutex table_lock",
+    "main, orphaned_grandchild, self-deadlock, observed, holds mutex table_lock",
+  })
+  void aWaitThatCannotEndIsNamed(String phase, String name, String rule, String evidence, String text) throws Exception {
+    Scenarios.Outcome outcome = Scenarios.run(scratch, phase, name, "--timeout", "60");
+
+    assertEquals(66, outcome.result().status(), outcome.result().toString());
+    assertEquals(rule + " " + evidence, outcome.finding().get("rule").asText() + " " + outcome.finding().get("evidence").asText(), outcome.result().toString());
+    assertContains(outcome.finding().toString(), text, "libscenarios.so");
+    assertFalse(ProcessHandle.of(outcome.finding().at("/processes/0/pid").asLong()).isPresent());
+  }
+
+  @ParameterizedTest(name = "{1} in {0}")
+  @CsvSource({
+    "constructor, another_thread_posts",
+    "constructor, another_process_posts",
+    "constructor, another_process_ends_a_spin",
+    "main, another_process_unlocks",
+    "constructor, a_pipe_delivers",
+    "constructor, a_cycle_times_out",
+    "constructor, a_timer_posts",
+    "constructor, a_timer_ends_a_spin",
+    "main, a_server_idles_until_sigterm",
+    "exit, a_server_idles_until_sigterm",
+    "constructor, the_process_is_stopped",
+    "constructor, a_spin_watches_the_clock",
+    "constructor, a_loop_counts_in_memory",
+    "constructor, a_loop_counts_in_floating_point",
+    "constructor, a_mutex_is_handed_over",
+    "main, a_child_still_has_its_own_lock",
+    "constructor, work_and_epoll_alternate",
+    "constructor, openmp_regions_follow_each_other",
+    "constructor, an_openmp_worker_is_slow",
+    "constructor, a_fault_is_handled",
+  })
+  void aWaitThatSomethingCanEndIsLeftAlone(String phase, String name) throws Exception {
+    Scenarios.run(scratch, phase, name, "--fail-on", "hazard").assertClean();
+  }
+
+  @Test
+  void aCycleIsFoundAmongRunningThreadsAndItsBystanderIsListedApart() throws Exception {
+    JsonNode finding = Scenarios.run(scratch, "main", "ring_of_five_beside_busy_threads").finding();
+
+    assertEquals(5, finding.get("threads").size());
+    assertEquals(List.of("bystander"), finding.get("bystanders").findValuesAsText("name"));
+  }
+
+  @ParameterizedTest(name = "{0} is {1}")
+  @CsvSource({
+    "opposite_orders, lock-order, mutex second_lock",
+    "three_orders_in_a_ring, lock-order, mutex third_lock",
+    "reader_and_writer_in_opposite_orders, lock-order, write lock shelves",
+    "once_against_mutex, lock-order, once flag prepared",
+    "constructor_against_dlsym, lock-order, libplugin.so constructor",
+    "join_under_a_lock_that_the_thread_used, join-under-lock, mutex first_lock",
+  })
+  void aRunThatPassedByLuckIsAHazard(String name, String rule, String text) throws Exception {
+    Scenarios.Outcome outcome = Scenarios.run(scratch, "main", name);
+
+    assertEquals(0, outcome.result().status());
+    assertEquals(rule, outcome.finding().get("rule").asText());
+    assertEquals("predicted", outcome.finding().get("evidence").asText());
+    assertContains(outcome.finding().toString(), text, "orders.c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"opposite_orders_on_one_thread", "opposite_orders_with_a_join_between", "opposite_orders_of_renewed_locks", "readers_in_opposite_orders", "once_passed_before_the_mutex", "join_after_the_thread_said_it_was_past_the_lock"})
+  void ordersThatCannotMeetAreNoHazard(String name) throws Exception {
+    Scenarios.run(scratch, "main", name, "--fail-on", "hazard").assertClean();
+  }
+}
