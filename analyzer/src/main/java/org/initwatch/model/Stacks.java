@@ -1,9 +1,8 @@
 package org.initwatch.model;
 
-import java.util.regex.Pattern;
-
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Frame;
 import org.initwatch.event.ThreadSample;
@@ -11,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a stack says at the level of libraries. Frames are innermost first. */
 public final class Stacks {
-  private static final Pattern TEMPLATE_GLUE = Pattern.compile("(void |auto )?std::|__gthread_|_Z(Z?NK?)?St|_ZL\\d+__gthread_");
-
+  private static final Pattern TEMPLATE_GLUE =
+      Pattern.compile("(void |auto )?std::|__gthread_|_Z(Z?NK?)?St|_ZL\\d+__gthread_");
 
   /** A run of frames in one library or Java class, by index, with its outermost frame. */
   public record Stay(String module, int innermost, int outermost, Frame entry) {}
@@ -31,7 +30,9 @@ public final class Stacks {
       } else if (frame.callee().equals("__libc_start_main") || frame.function().equals("_start")) {
         break;
       } else if (last != null && last.module.equals(frame.module())) {
-        stays.set(stays.size() - 1, new Stay(last.module, last.innermost, i, isTemplateGlue(frame) ? last.entry : frame));
+        stays.set(
+            stays.size() - 1,
+            new Stay(last.module, last.innermost, i, isTemplateGlue(frame) ? last.entry : frame));
       } else {
         stays.add(new Stay(frame.module(), i, i, frame));
         broken = false;
@@ -83,7 +84,9 @@ public final class Stacks {
     List<Stay> stays = stays(frames);
     for (int i = 1; i < stays.size(); i++) {
       // Coming straight back through pthread_once or qsort is no call from outside.
-      if (stays.get(i).module.equals(stays.get(0).module) && (!stays.get(i - 1).module.equals(stays.get(0).module) || isCalledByLoader(frames.subList(0, stays.get(i).innermost)))) {
+      if (stays.get(i).module.equals(stays.get(0).module)
+          && (!stays.get(i - 1).module.equals(stays.get(0).module)
+              || isCalledByLoader(frames.subList(0, stays.get(i).innermost)))) {
         return stays.get(i);
       }
     }

@@ -1,7 +1,5 @@
 package org.initwatch.probe;
 
-import org.initwatch.model.Stacks;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +12,7 @@ import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
 import org.initwatch.model.ProcessImage;
+import org.initwatch.model.Stacks;
 import org.initwatch.model.ThreadHistory;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +73,10 @@ final class GlibcWaits {
             });
   }
 
+  ShimState stateOf(int tid) {
+    return states.getOrDefault(tid, ShimState.NONE);
+  }
+
   List<Hold> holdsOf(int tid) {
     return List.copyOf(holds.getOrDefault(tid, List.of()));
   }
@@ -129,7 +132,7 @@ final class GlibcWaits {
     if (loaderLock != null) {
       return owned(loaderLock, word, memory.integer(word + MUTEX_OWNER));
     }
-    Hold noted = states.getOrDefault(tid, ShimState.NONE).waiting();
+    Hold noted = stateOf(tid).waiting();
     boolean inGlibc =
         !frames.isEmpty()
             && Names.isPlumbing(frames.get(0).module())
@@ -153,7 +156,8 @@ final class GlibcWaits {
             < 0;
     Resource resource = isNoted ? noted.resource() : byFunction(frames);
     return switch (resource) {
-      case MUTEX -> mayAwaitHandOver(tid, word, frames) ? wait(resource, word, List.of()) : mutex(word);
+      case MUTEX ->
+          mayAwaitHandOver(tid, word, frames) ? wait(resource, word, List.of()) : mutex(word);
       case CONDITION -> isMutexAfterCondition(call) ? mutex(word) : wait(resource, word, List.of());
       case READ_LOCK, WRITE_LOCK ->
           rwlock(tid, resource, isNoted ? noted.address() : rwlockAround(word));
@@ -172,7 +176,7 @@ final class GlibcWaits {
 
   /** For a running thread: the spin lock that it is waiting for, or null. */
   @Nullable Wait spinLock(int tid) {
-    Hold noted = states.getOrDefault(tid, ShimState.NONE).waiting();
+    Hold noted = stateOf(tid).waiting();
     if (noted.resource() != Resource.SPIN_LOCK
         || process.mappings().isShared(noted.address())
         || memory.integer(noted.address()) > 0) {
@@ -234,12 +238,28 @@ final class GlibcWaits {
   // Old code uses a mutex as a semaphore: it locks it twice, and another thread unlocks it. Unlike
   // a callback that locks again, it has returned from, or is still in, the function that locked.
   private boolean mayAwaitHandOver(int tid, long address, List<Frame> frames) {
-    if (memory.integer(address + MUTEX_OWNER) != tid || isHandedOver(address) || Stacks.reentered(frames) != null) {
+    if (memory.integer(address + MUTEX_OWNER) != tid
+        || isHandedOver(address)
+        || Stacks.reentered(frames) != null) {
       return false;
     }
-    long site = holdsOf(tid).stream().filter(hold -> hold.address() == address).mapToLong(Hold::site).findFirst().orElse(0);
+    long site =
+        holdsOf(tid).stream()
+            .filter(hold -> hold.address() == address)
+            .mapToLong(Hold::site)
+            .findFirst()
+            .orElse(0);
     LoadedObject locker = process.objectAt(site);
-    return locker == null || !(Stacks.isTemplateGlue(locker.nameAt(site)) || frames.stream().filter(frame -> !Names.isPlumbing(frame.module())).skip(1).anyMatch(frame -> frame.module().equals(locker.path()) && frame.functionOffset() <= site - locker.base() && site - locker.base() <= frame.offset()));
+    return locker == null
+        || !(Stacks.isTemplateGlue(locker.nameAt(site))
+            || frames.stream()
+                .filter(frame -> !Names.isPlumbing(frame.module()))
+                .skip(1)
+                .anyMatch(
+                    frame ->
+                        frame.module().equals(locker.path())
+                            && frame.functionOffset() <= site - locker.base()
+                            && site - locker.base() <= frame.offset()));
   }
 
   private Wait mutex(long address) {
@@ -294,7 +314,7 @@ final class GlibcWaits {
   }
 
   private boolean isWaitingToWrite(int tid, long address) {
-    Hold noted = states.getOrDefault(tid, ShimState.NONE).waiting();
+    Hold noted = stateOf(tid).waiting();
     return noted.resource() == Resource.WRITE_LOCK && noted.address() == address;
   }
 

@@ -1,6 +1,7 @@
 package org.initwatch.probe;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -29,18 +30,16 @@ import org.jspecify.annotations.Nullable;
 public final class Probe {
   private static final List<RuntimeProbe> RUNTIMES =
       List.of(new OpenMpProbe(), new CPythonProbe(), new BackoffLockProbe(), new HotSpotProbe());
-  private static final long FIRST_SPIN_PAUSE = 200_000_000;
-  private static final long LONGEST_SPIN_PAUSE = 1_500_000_000;
+  private static final int SKIP_LIMIT = 30;
   private static final long RESLEEP_NANOS = 200_000_000;
 
   private final int pid;
   private final Tools tools;
   private Map<Integer, Sighting> previous = Map.of();
   private final Map<Integer, CachedStack> stacks = new HashMap<>();
-  private Map<Integer, SpinSampler.Spin> spins = Map.of();
-  private Map<Integer, ShimState> previousStates = Map.of();
-  private long spinPause = FIRST_SPIN_PAUSE;
-  private long nextSpinLook = System.nanoTime();
+  private final RunningThreads running;
+  private List<String> lastSleeps = List.of();
+  private int unchangedLooks;
   private boolean denied;
   private List<String> limits = List.of();
 
@@ -74,6 +73,10 @@ public final class Probe {
   }
 
   private record Sighting(Procfs.Status status, @Nullable SystemCall call) {
+    boolean isRunning() {
+      return call == null && !status.isStopped();
+    }
+
     boolean isSameSleep(@Nullable Sighting other) {
       return other != null
           && call != null
@@ -96,6 +99,7 @@ public final class Probe {
   public Probe(int pid, Tools tools) {
     this.pid = pid;
     this.tools = tools;
+    this.running = new RunningThreads(tools.tracer);
   }
 
   /** Whether the last look failed for want of the right to read the process. */
@@ -106,6 +110,22 @@ public final class Probe {
   /** What the last look could not read of a runtime. */
   public List<String> limits() {
     return limits;
+  }
+
+  /**
+   * Whether every thread sleeps where it did in the last three calls, so that a look would show
+   * nothing new. This costs a tenth of a look, and now and then says no regardless.
+   */
+  public boolean isUnchanged() {
+    List<String> sleeps = new ArrayList<>();
+    for (int tid : Procfs.threads(pid)) {
+      sleeps.add(Procfs.read(pid, "task/" + tid + "/syscall"));
+    }
+    boolean same =
+        sleeps.equals(lastSleeps) && !sleeps.contains("running\n") && !sleeps.contains("");
+    unchangedLooks = same && unchangedLooks < SKIP_LIMIT ? unchangedLooks + 1 : 0;
+    lastSleeps = sleeps;
+    return unchangedLooks > 2;
   }
 
   /** Null if the process has ended or may not be read. */
@@ -176,8 +196,15 @@ public final class Probe {
         });
     ProcessImage image = process.image();
     boolean forked = image != null ? image.forkedAmongThreads() : Procfs.isForkWithoutExec(pid);
-    lookAtRunningThreads(process, now, samples, glibc, states, forked, depth);
-    previousStates = states;
+    running.describe(
+        process,
+        now.keySet().stream()
+            .filter(tid -> Objects.requireNonNull(now.get(tid)).isRunning())
+            .toList(),
+        samples,
+        glibc,
+        forked,
+        depth);
 
     List<ThreadSample> threads = GlibcWaits.linkConditionWaiters(List.copyOf(samples.values()));
     long caught = now.values().iterator().next().status.caughtSignals();
@@ -283,87 +310,6 @@ public final class Probe {
           "a timed wait");
     }
     return Wait.of(Wait.State.EXTERNAL, name);
-  }
-
-  private void lookAtRunningThreads(
-      ProbedProcess process,
-      Map<Integer, Sighting> now,
-      Map<Integer, ThreadSample> samples,
-      GlibcWaits glibc,
-      Map<Integer, ShimState> states,
-      boolean forked,
-      Depth depth) {
-    boolean due = depth != Depth.LIGHT || System.nanoTime() - nextSpinLook >= 0;
-    List<Integer> running =
-        now.keySet().stream()
-            .filter(
-                tid ->
-                    Objects.requireNonNull(now.get(tid)).call == null
-                        && !Objects.requireNonNull(now.get(tid)).status.isStopped())
-            .toList();
-    if (!due || running.isEmpty()) {
-      return;
-    }
-    Suspects suspects = new Suspects(process.image(), List.copyOf(samples.values()), forked);
-    SpinSampler sampler = new SpinSampler(process, tools.tracer);
-    Map<Integer, SpinSampler.Spin> found = new HashMap<>();
-    boolean sawWork = false;
-    for (int tid : running) {
-      ThreadSample sample = Objects.requireNonNull(samples.get(tid));
-      ShimState state = states.getOrDefault(sample.tid(), ShimState.NONE);
-      Wait spinLock =
-          state.equals(previousStates.get(sample.tid())) ? glibc.spinLock(sample.tid()) : null;
-      boolean wasRunning =
-          previous.containsKey(tid) && Objects.requireNonNull(previous.get(tid)).call == null;
-      if (spinLock != null && state.equals(ShimState.read(process, sample.tid()))) {
-        samples.put(
-            tid, sample.with(spinLock, depth == Depth.LIGHT ? List.of() : sampler.stackOf(tid)));
-      } else if (wasRunning
-          && (depth == Depth.FINAL
-              || suspects.hingesOn(sample)
-              || (suspects.hasCriticalWaiter() && !sawWork))) {
-        SpinSampler.Spin spin = sampler.look(tid);
-        sawWork |= spin.state() == Wait.State.RUNNING;
-        samples.put(tid, sample.with(spinOf(spin, spins.get(tid)), spin.frames()));
-        found.put(tid, spin);
-      } else if (depth == Depth.FINAL) {
-        samples.put(tid, sample.with(sample.waiting(), sampler.stackOf(tid)));
-      }
-    }
-    // Threads that are found at work are left alone for longer each time.
-    boolean anyNewSpin =
-        found.entrySet().stream()
-            .anyMatch(
-                each ->
-                    each.getValue().state() != Wait.State.RUNNING
-                        && !(spins.containsKey(each.getKey())
-                            && Objects.requireNonNull(spins.get(each.getKey()))
-                                .place()
-                                .equals(each.getValue().place())));
-    spinPause =
-        found.isEmpty() || anyNewSpin
-            ? FIRST_SPIN_PAUSE
-            : Math.min(2 * spinPause, LONGEST_SPIN_PAUSE);
-    nextSpinLook = System.nanoTime() + (found.isEmpty() ? 0 : spinPause);
-    spins = found;
-  }
-
-  private static Wait spinOf(SpinSampler.Spin spin, SpinSampler.@Nullable Spin before) {
-    if (spin.state() == Wait.State.RUNNING
-        || before == null
-        || !before.place().equals(spin.place())) {
-      return Wait.of(Wait.State.RUNNING, "");
-    }
-    boolean unchanged =
-        spin.state() == Wait.State.SPINNING
-            && before.state() == Wait.State.SPINNING
-            && before.memoryHash() == spin.memoryHash()
-            && spin.registerStates().stream().anyMatch(before.registerStates()::contains);
-    if (!unchanged && !spin.yields()) {
-      return Wait.of(Wait.State.RUNNING, "");
-    }
-    return new Wait(
-        unchanged ? Wait.State.SPINNING : Wait.State.POLLING, Resource.SPIN_FLAG, 0, List.of(), "");
   }
 
   private static List<ThreadSample> enrich(ProbedProcess process, List<ThreadSample> threads) {

@@ -20,6 +20,7 @@ final class SpinSampler {
   private static final int SAMPLES = 60;
   private static final int REPEATED_STATE_LIMIT = 24;
   private static final int HASHED_BYTES_LIMIT = 32 << 20;
+  private static final int STEP_LIMIT = 1000;
   private static final int PAGE = 4096;
 
   private final ProbedProcess process;
@@ -69,7 +70,10 @@ final class SpinSampler {
     for (int i = 0; i < SAMPLES; i++) {
       LockSupport.parkNanos(200_000);
       Sample sample = sample(tid);
-      if (sample == null || !placeOf(sample.frames).equals(place) || looksOutside(sample)) {
+      if (sample == null
+          || place.isEmpty()
+          || !placeOf(sample.frames).equals(place)
+          || looksOutside(sample.stop)) {
         return working(first.frames);
       }
       boolean yielding =
@@ -94,6 +98,28 @@ final class SpinSampler {
         repeats ? hashMemory(shown, pages, states) : 0);
   }
 
+  /**
+   * Follows a loop instruction by instruction, and says whether it looks at nothing but the
+   * process's own memory. Samples cannot: they nearly all land just after its one system call.
+   */
+  boolean isClosedLoop(int tid) {
+    Set<Tracer.Stop> seen = new HashSet<>();
+    boolean[] closed = {false};
+    tracer.stepWhile(
+        tid,
+        stop -> {
+          boolean entersKernel =
+              X86.isSystemCall(process.memory(), stop.registers().get(Registers.PC))
+                  && stop.registers().get(0) != X86.SCHED_YIELD;
+          if (entersKernel || looksOutside(stop)) {
+            return false;
+          }
+          closed[0] = !seen.add(stop) || seen.size() == STEP_LIMIT;
+          return !closed[0];
+        });
+    return closed[0];
+  }
+
   private static Spin working(List<Frame> frames) {
     return new Spin(Wait.State.RUNNING, frames, List.of(), false, Set.of(), 0);
   }
@@ -115,19 +141,15 @@ final class SpinSampler {
   }
 
   // A clock, a system call or shared memory can end the loop with no thread's help.
-  private boolean looksOutside(Sample sample) {
-    long pc = sample.stop.registers().get(Registers.PC);
-    return Stacks.stays(sample.frames).isEmpty()
-        || sample.frames.get(0).module().isEmpty()
-        || sample.frames.stream()
-            .limit(4)
-            .anyMatch(
-                frame ->
-                    frame.module().contains("vdso") || frame.function().contains("clock_gettime"))
-        || (sample.stop.systemCall() >= 0 && sample.stop.systemCall() != X86.SCHED_YIELD)
-        || X86.readsClockNear(process.memory(), pc)
+  private boolean looksOutside(Tracer.Stop stop) {
+    long pc = stop.registers().get(Registers.PC);
+    Mappings.Mapping code = process.mappings().at(pc);
+    return code == null
+        || !code.path().startsWith("/") // The vDSO's clocks, or a JIT's code.
+        || (stop.systemCall() >= 0 && stop.systemCall() != X86.SCHED_YIELD)
+        || X86.followsClockRead(process.memory(), pc)
         || X86.isJumpToItself(process.memory(), pc)
-        || sample.stop.registers().stream().anyMatch(this::isSharedWithOthers);
+        || stop.registers().stream().anyMatch(this::isSharedWithOthers);
   }
 
   private boolean isSharedWithOthers(long address) {

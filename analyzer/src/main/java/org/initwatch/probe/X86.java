@@ -5,6 +5,7 @@ import java.util.Map;
 
 /** What the probe knows about x86-64: system call numbers and a few instructions. */
 final class X86 {
+  static final int CLOSE = 3;
   static final int SCHED_YIELD = 24;
   static final int PAUSE = 34;
   static final int RT_SIGSUSPEND = 130;
@@ -43,6 +44,15 @@ final class X86 {
     return SLEEPS.getOrDefault(number, number < 0 ? "the kernel" : "system call " + number);
   }
 
+  /** Any call but close, which has released its descriptor even when it says EINTR. */
+  static boolean failsWhenStopped(long systemCall) {
+    return systemCall >= 0 && systemCall != CLOSE;
+  }
+
+  static boolean isSystemCall(Memory memory, long address) {
+    return memory.bytes(address, 2).getShort(0) == 0x050f;
+  }
+
   static boolean isReturn(Memory memory, long address) {
     return memory.bytes(address, 1).get(0) == (byte) 0xc3;
   }
@@ -57,8 +67,8 @@ final class X86 {
     return code.getShort(0) == (short) 0x90f3 || code.getShort(2) == (short) 0x90f3;
   }
 
-  /** Whether the code around an address reads the time stamp counter. */
-  static boolean readsClockNear(Memory memory, long address) {
+  /** Whether the instruction before an address read the time stamp counter. */
+  static boolean followsClockRead(Memory memory, long address) {
     ByteBuffer code = memory.bytes(address - 3, 3);
     return code.getShort(1) == 0x310f || (code.getShort(0) == 0x010f && code.get(2) == (byte) 0xf9);
   }

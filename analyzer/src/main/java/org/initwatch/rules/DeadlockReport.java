@@ -41,7 +41,8 @@ final class DeadlockReport {
     this.process = process;
     this.snapshot = snapshot;
     this.graph = graph;
-    this.closed = knot.closed() || (knot.threads().size() == 1 && holdsWhatItWaitsFor(knot.threads().get(0)));
+    this.closed =
+        knot.closed() || (knot.threads().size() == 1 && holdsWhatItWaitsFor(knot.threads().get(0)));
     this.threads = knot.threads();
     this.last = threads.get(threads.size() - 1);
     for (int i = 0; i < threads.size(); i++) {
@@ -160,7 +161,8 @@ final class DeadlockReport {
   }
 
   private String summary(Explanation rule) {
-    String who = "Thread \"" + last.name() + "\"" + (threads.size() > 1 ? " (" + last.tid() + ")" : "");
+    String who =
+        "Thread \"" + last.name() + "\"" + (threads.size() > 1 ? " (" + last.tid() + ")" : "");
     String what = Findings.describe(last.waiting().resource(), last.waiting().label());
     if (rule == Explanation.FORK_INHERITED) {
       return "This forked child waits for "
@@ -242,12 +244,22 @@ final class DeadlockReport {
     }
     // A runtime's barrier or lock is not at fault for being used here.
     Resource wanted = threads.get(chosen).waiting().resource();
-    boolean inRuntime = lines.size() > 1 && (wanted == Resource.OPENMP_BARRIER || wanted == Resource.RUNTIME_LOCK || wanted == Resource.GIL);
-    return between.stream().filter(line -> line.is(activity -> activity == Activity.CONSTRUCTOR || activity.isToolStart())).reduce((outer, inner) -> inner).orElse(lines.get(lines.size() - (inRuntime ? 2 : 1)));
+    boolean inRuntime =
+        lines.size() > 1
+            && (wanted == Resource.OPENMP_BARRIER
+                || wanted == Resource.RUNTIME_LOCK
+                || wanted == Resource.GIL);
+    return between.stream()
+        .filter(
+            line -> line.is(activity -> activity == Activity.CONSTRUCTOR || activity.isToolStart()))
+        .reduce((outer, inner) -> inner)
+        .orElse(lines.get(lines.size() - (inRuntime ? 2 : 1)));
   }
 
   private Resource heldBy(int index) {
-    return index == 0 && !closed ? Resource.NONE : threads.get((index + threads.size() - 1) % threads.size()).waiting().resource();
+    return index == 0 && !closed
+        ? Resource.NONE
+        : threads.get((index + threads.size() - 1) % threads.size()).waiting().resource();
   }
 
   private boolean anyWaitsFor(Resource resource) {
@@ -280,11 +292,13 @@ final class DeadlockReport {
     if (rule == Explanation.INIT_REENTRY && inOmpt) {
       text = "open no library from ompt_start_tool; decline unless a tool was asked for";
     } else if (anyWaitsFor(Resource.LOADER_LIST_LOCK)) {
-      text = "in a dl_iterate_phdr callback, only copy what you need into room set aside; allocate, lock and look up after the walk";
+      text =
+          "in a dl_iterate_phdr callback, only copy what you need into room set aside; allocate, lock and look up after the walk";
     } else if (anyWaitsFor(Resource.LOADER_TLS_LOCK)) {
       text = "use initial-exec thread-local storage here, or touch it before taking the lock";
     } else if (anyWaitsFor(Resource.CONDITION_WAITERS)) {
-      text = "wake and join the waiting threads before the condition variable is destroyed, or never destroy it";
+      text =
+          "wake and join the waiting threads before the condition variable is destroyed, or never destroy it";
     }
     return culprit.isEmpty() ? text : culprit + ": " + text;
   }

@@ -111,7 +111,9 @@ public final class Deadlocks implements Rule {
         chain.stream()
             .limit(chain.size() - 1L)
             .anyMatch(thread -> thread.waiting().resource() != Resource.THREAD);
-    if (graph.hasLostOwner(root) || wait.resource().isInitialisation() || wait.resource().isPthreadLock()) {
+    if (graph.hasLostOwner(root)
+        || wait.resource().isInitialisation()
+        || wait.resource().isPthreadLock()) {
       return true;
     }
     if (wait.resource() == Resource.OPENMP_BARRIER || wait.resource() == Resource.RUNTIME_LOCK) {
@@ -131,11 +133,7 @@ public final class Deadlocks implements Rule {
       return true;
     }
     if (graph.catchesTermination()) {
-      return inPhase
-          && (blocksLock
-              || reenters
-              || wait.resource() == Resource.CONDITION
-              );
+      return inPhase && (blocksLock || reenters || wait.resource() == Resource.CONDITION);
     }
     return inPhase
         || blocksLock

@@ -176,7 +176,11 @@ final class Findings {
     Span within = failed == null ? null : failed.parent();
     // Runtimes try optional libraries all the time. A failure matters if it was the initialiser's
     // own, or if the process gave up afterwards.
-    if (failed != null && within != null && spans.contains(within) && (failed.caller().library() == within.subject() || spans.get(spans.size() - 1).activity() == Activity.EXIT)) {
+    if (failed != null
+        && within != null
+        && spans.contains(within)
+        && (failed.caller().library() == within.subject()
+            || spans.get(spans.size() - 1).activity() == Activity.EXIT)) {
       triggers.add(
           failed.title()
               + " had failed in "

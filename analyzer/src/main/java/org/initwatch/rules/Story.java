@@ -141,7 +141,12 @@ final class Story {
             !innermost.callee().isEmpty() || inner == null
                 ? innermost.callee()
                 : inner.entry().function());
-    line.action = (function + (callee.isEmpty() || callee.equals("syscall") || Stacks.isTemplateGlue(callee) ? "" : " calls " + callee)).strip();
+    line.action =
+        (function
+                + (callee.isEmpty() || callee.equals("syscall") || Stacks.isTemplateGlue(callee)
+                    ? ""
+                    : " calls " + callee))
+            .strip();
     lines.add(line);
   }
 
@@ -240,7 +245,10 @@ final class Story {
                 && line.stay.module().equals(site.library().path());
     List<Predicate<Line>> guesses = new ArrayList<>();
     if (hold.resource() == Resource.LOADER_LIST_LOCK) {
-      guesses.add(line -> line.action.endsWith("dl_iterate_phdr") || callsThroughPlumbing(line, "dl_iterate_phdr"));
+      guesses.add(
+          line ->
+              line.action.endsWith("dl_iterate_phdr")
+                  || callsThroughPlumbing(line, "dl_iterate_phdr"));
       guesses.add(inLibrary);
     }
     if (hold.resource().isLoaderLock()) {
@@ -263,7 +271,9 @@ final class Story {
 
   private boolean callsThroughPlumbing(Line line, String function) {
     int at = line.stay == null ? -1 : line.stay.innermost() - 1;
-    while (at >= 0 && Names.isPlumbing(thread.frames().get(at).module()) && !thread.frames().get(at).function().equals(function)) {
+    while (at >= 0
+        && Names.isPlumbing(thread.frames().get(at).module())
+        && !thread.frames().get(at).function().equals(function)) {
       at--;
     }
     return at >= 0 && Names.isPlumbing(thread.frames().get(at).module());

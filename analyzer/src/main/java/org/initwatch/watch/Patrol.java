@@ -34,7 +34,10 @@ final class Patrol {
     for (int pid : pids) {
       // A process that is gone by the next round is not worth a look.
       Probe probe = probes.putIfAbsent(pid, new Probe(pid, tools));
-      if (probe != null && !deadlocked.contains(pid) && isDeadlocked(pid, probe)) {
+      if (probe != null
+          && !deadlocked.contains(pid)
+          && !probe.isUnchanged()
+          && isDeadlocked(pid, probe)) {
         deadlocked.add(pid);
         found = true;
       }
@@ -59,6 +62,7 @@ final class Patrol {
     recording.drain();
     image = imageOf(pid);
     snapshot = probe.look(image, Probe.Depth.FULL);
+    noteRefusals(pid, probe);
     if (snapshot == null || !Deadlocks.areIn(snapshot, image)) {
       return false;
     }

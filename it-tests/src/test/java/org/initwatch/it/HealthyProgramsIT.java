@@ -1,13 +1,14 @@
 package org.initwatch.it;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Real programs give their usual output, and not even a hazard. */
 class HealthyProgramsIT {
@@ -15,7 +16,9 @@ class HealthyProgramsIT {
 
   @Test
   void pythonWithThreadsAndMultiprocessing() throws Exception {
-    Files.writeString(scratch.resolve("pools.py"), """
+    Files.writeString(
+        scratch.resolve("pools.py"),
+        """
         import concurrent.futures, importlib, multiprocessing, time
         def work(name):
             time.sleep(0.3)
@@ -33,7 +36,9 @@ class HealthyProgramsIT {
 
   @Test
   void theCompilerAndWhatItBuilds() throws Exception {
-    Files.writeString(scratch.resolve("tasks.cpp"), """
+    Files.writeString(
+        scratch.resolve("tasks.cpp"),
+        """
         #include <future>
         #include <iostream>
         #include <vector>
@@ -52,12 +57,20 @@ class HealthyProgramsIT {
 
   @Test
   void nodeWithWorkers() throws Exception {
-    assertClean(List.of("node", "-e", "const {Worker} = require('worker_threads'); new Worker(`require('crypto').pbkdf2('a', 'b', 1e5, 8, 'sha1', () => console.log('done'))`, {eval: true})"), "done\n");
+    assertClean(
+        List.of(
+            "node",
+            "-e",
+            "const {Worker} = require('worker_threads'); new Worker(`require('crypto').pbkdf2('a', 'b', 1e5, 8, 'sha1', () => console.log('done'))`, {eval: true})"),
+        "done\n");
   }
 
   @Test
   void gdbAndItsInferior() throws Exception {
-    assertClean(List.of("sh", "-c", "gdb -nx -batch -ex run --args /bin/echo debugged 2>&1 | grep -x debugged"), "debugged\n");
+    assertClean(
+        List.of(
+            "sh", "-c", "gdb -nx -batch -ex run --args /bin/echo debugged 2>&1 | grep -x debugged"),
+        "debugged\n");
   }
 
   @Tag("torch")
@@ -65,7 +78,9 @@ class HealthyProgramsIT {
   void aPyTorchTrainingStepWithDataLoaderWorkers() throws Exception {
     Case torch = Case.named("torch-import-livelock/fixed");
     torch.folder();
-    Files.writeString(scratch.resolve("train.py"), """
+    Files.writeString(
+        scratch.resolve("train.py"),
+        """
         import torch
         from torch.utils.data import DataLoader, TensorDataset
         model = torch.nn.Sequential(torch.nn.Linear(64, 256), torch.nn.ReLU(), torch.nn.Linear(256, 1))
@@ -81,7 +96,14 @@ class HealthyProgramsIT {
   }
 
   private void assertClean(List<String> command, String output) throws Exception {
-    Product.Result result = Product.execute(scratch, Map.of(), Product.join(List.of(Product.LAUNCHER, "run", "--fail-on", "hazard", "--json", "report.json", "--"), command));
+    Product.Result result =
+        Product.execute(
+            scratch,
+            Map.of(),
+            Product.join(
+                List.of(
+                    Product.LAUNCHER, "run", "--fail-on", "hazard", "--json", "report.json", "--"),
+                command));
 
     assertEquals(output, result.out(), result.toString());
     assertEquals(0, result.status(), result.toString());

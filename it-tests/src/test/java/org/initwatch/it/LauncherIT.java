@@ -1,19 +1,19 @@
 package org.initwatch.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.initwatch.it.Product.assertContains;
+import static org.initwatch.it.Product.shell;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import static org.initwatch.it.Product.assertContains;
-import static org.initwatch.it.Product.shell;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** To its caller, {@code initwatch run -- COMMAND} is the command. */
 class LauncherIT {
@@ -22,7 +22,12 @@ class LauncherIT {
   @ParameterizedTest
   @ValueSource(strings = {"run", "record --log log"})
   void theCommandKeepsItsStreamsDescriptorsAndStatus(String mode) throws Exception {
-    Product.Result result = shell(scratch, "echo in | $IW " + mode + " -- sh -c 'cat; echo err >&2; echo seven >&7; exit 3' 7>seventh; echo $?; cat seventh");
+    Product.Result result =
+        shell(
+            scratch,
+            "echo in | $IW "
+                + mode
+                + " -- sh -c 'cat; echo err >&2; echo seven >&7; exit 3' 7>seventh; echo $?; cat seventh");
 
     assertEquals(new Product.Result(0, "in\n3\nseven\n", "err\n"), result);
   }
@@ -31,19 +36,34 @@ class LauncherIT {
   void theCommandSeesNoDescriptorOrSignalStateOfOurs() throws Exception {
     String look = "sh -c 'ls /proc/self/fd; grep -E \"SigBlk|SigIgn\" /proc/self/status'";
 
-    assertEquals(shell(scratch, "trap '' USR1; " + look), shell(scratch, "trap '' USR1; $IW run -- " + look));
+    assertEquals(
+        shell(scratch, "trap '' USR1; " + look),
+        shell(scratch, "trap '' USR1; $IW run -- " + look));
   }
 
   @Test
   void deathByASignalIsPassedOnAsThatSignal() throws Exception {
-    Product.Result result = shell(scratch, "python3 -c \"import os, subprocess; print(subprocess.call([os.environ['IW'], 'run', '--', 'sh', '-c', 'kill -USR2 \\$\\$']))\"");
+    Product.Result result =
+        shell(
+            scratch,
+            "python3 -c \"import os, subprocess; print(subprocess.call([os.environ['IW'], 'run', '--', 'sh', '-c', 'kill -USR2 \\$\\$']))\"");
 
     assertEquals("-12\n", result.out());
   }
 
   @Test
   void aSignalToTheLauncherReachesTheCommand() throws Exception {
-    try (Product.Running running = Product.start(scratch, Map.of(), List.of(Product.LAUNCHER, "run", "--", "sh", "-c", "trap 'echo caught; exit 9' TERM; echo ready; while :; do sleep 0.1; done"))) {
+    try (Product.Running running =
+        Product.start(
+            scratch,
+            Map.of(),
+            List.of(
+                Product.LAUNCHER,
+                "run",
+                "--",
+                "sh",
+                "-c",
+                "trap 'echo caught; exit 9' TERM; echo ready; while :; do sleep 0.1; done"))) {
       Product.await("it is ready", () -> running.out().contains("ready"));
       running.process().destroy();
 
@@ -53,7 +73,9 @@ class LauncherIT {
 
   @Test
   void controlCOnTheTerminalReachesTheCommandOnce() throws Exception {
-    Files.writeString(scratch.resolve("terminal.py"), """
+    Files.writeString(
+        scratch.resolve("terminal.py"),
+        """
         import os, pty, sys
         COUNT = '''
         import signal, sys, time
@@ -80,9 +102,14 @@ class LauncherIT {
 
   @Test
   void theUsersPreloadsAndJavaOptionsReachTheCommandButNotTheWatcher() throws Exception {
-    Files.writeString(scratch.resolve("mark.c"), "#include <unistd.h>\n__attribute__((constructor)) static void mark(void) { write(2, \"mark\\n\", 5); }");
+    Files.writeString(
+        scratch.resolve("mark.c"),
+        "#include <unistd.h>\n__attribute__((constructor)) static void mark(void) { write(2, \"mark\\n\", 5); }");
 
-    Product.Result result = shell(scratch, "gcc -w -shared -fPIC mark.c -o mark.so && LD_PRELOAD=$PWD/mark.so JAVA_TOOL_OPTIONS=-XX:+NoSuchOption $IW run --json report.json -- printenv LD_PRELOAD JAVA_TOOL_OPTIONS");
+    Product.Result result =
+        shell(
+            scratch,
+            "gcc -w -shared -fPIC mark.c -o mark.so && LD_PRELOAD=$PWD/mark.so JAVA_TOOL_OPTIONS=-XX:+NoSuchOption $IW run --json report.json -- printenv LD_PRELOAD JAVA_TOOL_OPTIONS");
 
     assertEquals("mark\n", result.err());
     assertContains(result.out(), "/mark.so:", "-XX:+NoSuchOption");
@@ -90,23 +117,26 @@ class LauncherIT {
   }
 
   @ParameterizedTest(name = "{0}")
-  @CsvSource(delimiter = '|', value = {
-    "run                                  | 125 | no command given",
-    "run --fail-on sometimes -- touch ran | 125 | --fail-on takes deadlock, hazard or never",
-    "run --timeout soon -- touch ran      | 125 | --timeout takes a duration",
-    "run --json -- touch ran              | 125 | --json needs a value",
-    "run --colour -- touch ran            | 125 | run has no option --colour",
-    "record -- touch ran                  | 125 | record needs --log DIR",
-    "run -- no-such-command               | 127 | no-such-command: command not found",
-    "run -- /etc/passwd                   | 126 | cannot run /etc/passwd",
-    "analyze nowhere                      | 125 | no log at nowhere",
-    "timeline .                           | 125 | no log at .",
-    "explain everything                   | 125 | there is no rule everything",
-    "attach 2147483647                    | 125 | there is no process",
-    "path nothing                         | 125 | path takes agent or shim",
-    "frobnicate                           | 125 | frobnicate",
-  })
-  void aMistakeGetsOneMessageAndRunsNothing(String arguments, int status, String message) throws Exception {
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "run                                  | 125 | no command given",
+        "run --fail-on sometimes -- touch ran | 125 | --fail-on takes deadlock, hazard or never",
+        "run --timeout soon -- touch ran      | 125 | --timeout takes a duration",
+        "run --json -- touch ran              | 125 | --json needs a value",
+        "run --colour -- touch ran            | 125 | run has no option --colour",
+        "record -- touch ran                  | 125 | record needs --log DIR",
+        "run -- no-such-command               | 127 | no-such-command: command not found",
+        "run -- /etc/passwd                   | 126 | cannot run /etc/passwd",
+        "analyze nowhere                      | 125 | no log at nowhere",
+        "timeline .                           | 125 | no log at .",
+        "explain everything                   | 125 | there is no rule everything",
+        "attach 2147483647                    | 125 | there is no process",
+        "path nothing                         | 125 | path takes agent or shim",
+        "frobnicate                           | 125 | frobnicate",
+      })
+  void aMistakeGetsOneMessageAndRunsNothing(String arguments, int status, String message)
+      throws Exception {
     Product.Result result = shell(scratch, "$IW " + arguments);
 
     assertEquals(status, result.status(), result.toString());
@@ -116,13 +146,20 @@ class LauncherIT {
   }
 
   @ParameterizedTest(name = "{1}")
-  @CsvSource({"gcc -static, statically linked", "gcc -static-pie, statically linked", "gcc -m32, 32-bit", "musl-gcc, musl"})
-  void aProgramThatCannotBeWatchedIsRefusedOrRunUnharmedAndNamed(String compiler, String reason) throws Exception {
+  @CsvSource({
+    "gcc -static, statically linked",
+    "gcc -static-pie, statically linked",
+    "gcc -m32, 32-bit",
+    "musl-gcc, musl"
+  })
+  void aProgramThatCannotBeWatchedIsRefusedOrRunUnharmedAndNamed(String compiler, String reason)
+      throws Exception {
     Files.writeString(scratch.resolve("odd.c"), "int main(void) { return 7; }");
     assertEquals(0, shell(scratch, compiler + " odd.c -o odd").status());
 
     Product.Result direct = shell(scratch, "$IW run -- ./odd");
-    Product.Result asChild = shell(scratch, "$IW run --json report.json -- sh -c './odd 2>&1; echo $?'");
+    Product.Result asChild =
+        shell(scratch, "$IW run --json report.json -- sh -c './odd 2>&1; echo $?'");
 
     assertEquals(125, direct.status());
     assertContains(direct.err(), "cannot watch ./odd", reason);
@@ -134,7 +171,10 @@ class LauncherIT {
   @Test
   void aProgramThatChangesItsUserIsRefused() throws Exception {
     // Root can give a file away; anyone else finds one that is root's.
-    Product.Result result = shell(scratch, "cp /bin/true other; chown 65534 other && chmod u+s other || ln -sf /usr/bin/su other; $IW run -- ./other");
+    Product.Result result =
+        shell(
+            scratch,
+            "cp /bin/true other; chown 65534 other && chmod u+s other || ln -sf /usr/bin/su other; $IW run -- ./other");
 
     assertEquals(125, result.status());
     assertContains(result.err(), "setuid");
@@ -144,7 +184,11 @@ class LauncherIT {
   void aProgramBuiltWithAddressSanitizerStillStarts() throws Exception {
     Files.writeString(scratch.resolve("checked.c"), "int main(void) { return 7; }");
 
-    assertEquals(new Product.Result(7, "", ""), shell(scratch, "gcc -fsanitize=address checked.c -o checked && ASAN_OPTIONS=detect_leaks=0 $IW run -- ./checked"));
+    assertEquals(
+        new Product.Result(7, "", ""),
+        shell(
+            scratch,
+            "gcc -fsanitize=address checked.c -o checked && ASAN_OPTIONS=detect_leaks=0 $IW run -- ./checked"));
   }
 
   @Test
@@ -152,11 +196,21 @@ class LauncherIT {
     Product.Result result = Product.initwatch(scratch, "demo");
 
     assertEquals(0, result.status(), result.toString());
-    assertContains(result.out(), "DEADLOCK init-reentry", "break the cycle here", "OMP_TOOL=disabled");
+    assertContains(
+        result.out(), "DEADLOCK init-reentry", "break the cycle here", "OMP_TOOL=disabled");
   }
 
   @Test
   void helpVersionPathAndExplainAnswer() throws Exception {
-    assertContains(shell(scratch, "$IW --help; $IW run --help; $IW --version; ls $($IW path shim); $IW explain init-reentry").out(), "timeline", "--on-deadlock", "initwatch 0.", "libinitwatch.so", "RTLD_NOLOAD");
+    assertContains(
+        shell(
+                scratch,
+                "$IW --help; $IW run --help; $IW --version; ls $($IW path shim); $IW explain init-reentry")
+            .out(),
+        "timeline",
+        "--on-deadlock",
+        "initwatch 0.",
+        "libinitwatch.so",
+        "RTLD_NOLOAD");
   }
 }

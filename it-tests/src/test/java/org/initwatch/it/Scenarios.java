@@ -1,10 +1,11 @@
 package org.initwatch.it;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** The small programs of {@code src/test/c}: {@code ./host PHASE NAME} runs one. */
 final class Scenarios {
@@ -28,7 +29,9 @@ final class Scenarios {
   static synchronized Path folder() throws Exception {
     if (built == null) {
       Path out = Product.CHECKOUT.resolve("it-tests/target/scenarios");
-      Product.Result build = Product.execute(Product.CHECKOUT, Map.of(), List.of("it-tests/src/test/c/build", out.toString()));
+      Product.Result build =
+          Product.execute(
+              Product.CHECKOUT, Map.of(), List.of("it-tests/src/test/c/build", out.toString()));
       assertEquals(0, build.status(), build.toString());
       built = out;
     }
@@ -37,8 +40,13 @@ final class Scenarios {
 
   static Outcome run(Path scratch, String phase, String name, String... options) throws Exception {
     Path json = scratch.resolve("report.json");
-    List<String> launcher = Product.join(List.of(Product.LAUNCHER, "run", "--log", scratch + "/log", "--json", json.toString()), List.of(options));
-    Product.Result result = Product.execute(folder(), Map.of(), Product.join(launcher, List.of("--", "./host", phase, name)));
+    List<String> launcher =
+        Product.join(
+            List.of(Product.LAUNCHER, "run", "--log", scratch + "/log", "--json", json.toString()),
+            List.of(options));
+    Product.Result result =
+        Product.execute(
+            folder(), Map.of(), Product.join(launcher, List.of("--", "./host", phase, name)));
     return new Outcome(result, Product.json(json));
   }
 }

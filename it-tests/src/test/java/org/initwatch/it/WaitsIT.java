@@ -1,17 +1,17 @@
 package org.initwatch.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import static org.initwatch.it.Product.assertContains;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each kind of wait, once where it can never end and once where it only looks so. */
 class WaitsIT {
@@ -39,11 +39,15 @@ class WaitsIT {
     "main, system_after_clearenv, self-deadlock, observed, holds mutex table_lock",
     "main, orphaned_grandchild, self-deadlock, observed, holds mutex table_lock",
   })
-  void aWaitThatCannotEndIsNamed(String phase, String name, String rule, String evidence, String text) throws Exception {
+  void aWaitThatCannotEndIsNamed(
+      String phase, String name, String rule, String evidence, String text) throws Exception {
     Scenarios.Outcome outcome = Scenarios.run(scratch, phase, name, "--timeout", "60");
 
     assertEquals(66, outcome.result().status(), outcome.result().toString());
-    assertEquals(rule + " " + evidence, outcome.finding().get("rule").asText() + " " + outcome.finding().get("evidence").asText(), outcome.result().toString());
+    assertEquals(
+        rule + " " + evidence,
+        outcome.finding().get("rule").asText() + " " + outcome.finding().get("evidence").asText(),
+        outcome.result().toString());
     assertContains(outcome.finding().toString(), text, "libscenarios.so");
     assertFalse(ProcessHandle.of(outcome.finding().at("/processes/0/pid").asLong()).isPresent());
   }
@@ -102,7 +106,15 @@ class WaitsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"opposite_orders_on_one_thread", "opposite_orders_with_a_join_between", "opposite_orders_of_renewed_locks", "readers_in_opposite_orders", "once_passed_before_the_mutex", "join_after_the_thread_said_it_was_past_the_lock"})
+  @ValueSource(
+      strings = {
+        "opposite_orders_on_one_thread",
+        "opposite_orders_with_a_join_between",
+        "opposite_orders_of_renewed_locks",
+        "readers_in_opposite_orders",
+        "once_passed_before_the_mutex",
+        "join_after_the_thread_said_it_was_past_the_lock"
+      })
   void ordersThatCannotMeetAreNoHazard(String name) throws Exception {
     Scenarios.run(scratch, "main", name, "--fail-on", "hazard").assertClean();
   }
