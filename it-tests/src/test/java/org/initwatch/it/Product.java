@@ -22,7 +22,7 @@ final class Product {
   static final Path HOME = CHECKOUT.resolve("analyzer/target/initwatch");
   static final String LAUNCHER = HOME.resolve("bin/initwatch").toString();
 
-  private static final Duration LIMIT = Duration.ofSeconds(120);
+  private static final Duration LIMIT = Duration.ofMinutes(2);
 
   /** A status of 128 plus n is death by signal n. */
   record Result(int status, String out, String err) {
