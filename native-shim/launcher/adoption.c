@@ -34,7 +34,6 @@ static void record_start(pid_t jvm, char **command)
                         TEXTS("the agent ran alone. Under `initwatch run -- java ...` the "
                               "shim would add hazards, native loads and constructors, "
                               "once flags, crashes and child processes")});
-    journal->command_pid = jvm;
     journal->heartbeat = 1;
 }
 
@@ -57,7 +56,7 @@ static __attribute__((noreturn)) void look_after_watcher(const struct invocation
     setsid();
     (void)signal(SIGCHLD, SIG_DFL);
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-    pid_t watcher = start_watcher(invocation, folder, jvm);
+    pid_t watcher = start_watcher(invocation, folder, jvm, jvm);
     int status = 0;
     while (watcher > 0 && waitpid(watcher, &status, 0) < 0 && errno == EINTR)
         ;

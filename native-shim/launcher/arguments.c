@@ -58,6 +58,16 @@ static void check_value(const struct option *option, const char *value)
         fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, option->expected, value);
 }
 
+static int64_t milliseconds_of(const char *duration)
+{
+    char *unit = NULL;
+    int64_t count = strtol(duration, &unit, 10);
+    return count * (strcmp(unit, "ms") == 0 ? 1
+                    : *unit == 'm'          ? 60000
+                    : *unit == 'h'          ? 3600000
+                                            : 1000);
+}
+
 struct invocation parse_invocation(char **arguments)
 {
     const char *command = *arguments++;
@@ -75,6 +85,8 @@ struct invocation parse_invocation(char **arguments)
         else
             value = arguments[1] && strcmp(arguments[1], "--") != 0 ? *++arguments : "";
         check_value(option, value);
+        if (strcmp(option->name, "timeout") == 0)
+            invocation.timeout_ms = milliseconds_of(value);
         if (option->takes == FOLDER)
             invocation.log = value;
         else

@@ -73,6 +73,8 @@ char **analyzer_command(char **arguments)
                      "-XX:TieredStopAtLevel=1",
                      "-XX:+UseSerialGC",
                      "-XX:-UsePerfData",
+                     "-XX:ErrorFile=/dev/null", /* Not in the user's working folder. */
+                     "-XX:-CreateCoredumpOnCrash",
                      "-Xms16m",
                      "-Xmx512m",
                      "-XX:CompressedClassSpaceSize=64m",

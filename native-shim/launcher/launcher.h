@@ -17,6 +17,7 @@ struct invocation {
     const char *log;
     char **options; /* for the watcher, as key=value; ends with NULL */
     char **command;
+    int64_t timeout_ms; /* or 0 */
 };
 
 struct log_folder {
@@ -61,8 +62,8 @@ __attribute__((noreturn)) void adopt(char **arguments);
 
 /* supervisor.c */
 bool yama_restricts(void);
-/* It watches the descendants of `root`, or `root` alone if that is the command. */
+/* It watches the descendants of `root`, or `root` alone if that is the watched command. */
 pid_t start_watcher(const struct invocation *invocation, const struct log_folder *folder,
-                    pid_t root);
+                    pid_t root, pid_t watched);
 __attribute__((noreturn)) void supervise(const struct invocation *invocation,
                                          const struct log_folder *folder);

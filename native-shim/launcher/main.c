@@ -23,7 +23,6 @@ int main(int argc, char **argv)
     record_run_start(program, invocation.command);
     if (invocation.watched)
         supervise(&invocation, &folder);
-    journal->command_pid = getpid();
     add_watching_to_environment();
     become(invocation.command);
 }

@@ -1,4 +1,5 @@
 #include "launcher.h"
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -10,7 +11,13 @@ static void say(const char *format, va_list values)
     for (char *at = text; *at; at++)
         if ((unsigned char)*at < ' ' || *at == 0x7f)
             *at = '?';
+    /* A warning that cannot be written must not end the process that is to become the command. */
+    struct sigaction ignore = {.sa_handler = SIG_IGN}, on_pipe, on_size;
+    sigaction(SIGPIPE, &ignore, &on_pipe);
+    sigaction(SIGXFSZ, &ignore, &on_size);
     dprintf(STDERR_FILENO, "initwatch: %s\n", text);
+    sigaction(SIGPIPE, &on_pipe, NULL);
+    sigaction(SIGXFSZ, &on_size, NULL);
 }
 
 void warn(const char *format, ...)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -10,7 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STALL_SECONDS = 15, DESCRIPTOR_SEARCH = 4096 };
+enum {
+    STALL_SECONDS = 15,   /* without a heartbeat */
+    REPORT_SECONDS = 300, /* after the command has ended */
+    SIGNALLED_REPORT_SECONDS = 10,
+    DESCRIPTOR_SEARCH = 4096,
+    KILL_ROUNDS = 100,
+};
 
 struct child {
     pid_t pid;
@@ -20,12 +27,21 @@ struct child {
 
 static struct child command, watcher;
 static sigset_t original_mask, awaited;
-static struct sigaction original_child_action;
+static struct sigaction original_child_action, original_bus_action;
 
 static void restore_signals(void)
 {
     sigaction(SIGCHLD, &original_child_action, NULL);
+    sigaction(SIGBUS, &original_bus_action, NULL);
     sigprocmask(SIG_SETMASK, &original_mask, NULL);
+}
+
+static void on_bus_error(int number, siginfo_t *info, __attribute__((unused)) void *context)
+{
+    if (info->si_code > 0 && !journal_abandon(info->si_addr))
+        _exit(EXIT_OWN_FAILURE);
+    if (info->si_code <= 0 && command.pid > 0 && !command.ended && info->si_pid != command.pid)
+        kill(command.pid, number);
 }
 
 /* Job control stops the launcher as it does the command; every other signal is passed on. */
@@ -35,6 +51,9 @@ static void take_signals(void)
     sigdelset(&awaited, SIGTSTP);
     sigdelset(&awaited, SIGTTIN);
     sigdelset(&awaited, SIGTTOU);
+    sigdelset(&awaited, SIGBUS);
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+              &original_bus_action);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_child_action);
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
 }
@@ -68,7 +87,6 @@ static void start_command(const struct invocation *invocation)
         restore_signals();
         become(invocation->command);
     }
-    journal->command_pid = command.pid;
 }
 
 /* A pipe's other end must see it close when the command closes it. Descriptors stay only where a
@@ -87,13 +105,13 @@ static void drop_descriptors(const struct invocation *invocation)
 }
 
 pid_t start_watcher(const struct invocation *invocation, const struct log_folder *folder,
-                    pid_t root)
+                    pid_t root, pid_t watched)
 {
     size_t count = 0;
     while (invocation->options[count])
         count++;
     char *fixed[] = {"watch", folder->path, formatted("%d", (int)root),
-                     folder->temporary ? "temporary" : "kept"};
+                     formatted("%d", (int)watched), folder->temporary ? "temporary" : "kept"};
     char *arguments[COUNT(fixed) + count + 1];
     memcpy(arguments, fixed, sizeof fixed);
     memcpy(arguments + COUNT(fixed), invocation->options, (count + 1) * sizeof *arguments);
@@ -115,48 +133,133 @@ pid_t start_watcher(const struct invocation *invocation, const struct log_folder
     return watcher.pid;
 }
 
+/* Once it has ended, its id may be an orphan's. */
+static bool is(const struct child *child, pid_t pid)
+{
+    return !child->ended && child->pid == pid;
+}
+
 static void reap(void)
 {
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        struct child *child = pid == command.pid ? &command : pid == watcher.pid ? &watcher : NULL;
+        struct child *child = is(&command, pid) ? &command : is(&watcher, pid) ? &watcher : NULL;
         if (child != &watcher)
             journal_append(pid, pid, &(struct event){KIND_PROCESS_END, VALUES(status)});
         if (child)
             *child = (struct child){pid, true, status};
-        if (child == &command)
-            STORE(journal->finished, 1 + (uint64_t)status);
     }
 }
 
-static void wait_for_command(void)
+static int64_t milliseconds(void)
 {
-    while (!command.ended) {
-        siginfo_t info;
-        int number = sigwaitinfo(&awaited, &info);
-        /* The terminal has sent its signals to the command too, and the kernel's own are ours. */
-        if (number == SIGCHLD)
-            reap();
-        else if (number > 0 &&
-                 (info.si_code <= 0 || (number == SIGHUP && getsid(0) == getpid()) ||
-                  number == SIGALRM) &&
-                 info.si_pid != command.pid && info.si_pid != getpid())
-            kill(command.pid, number);
+    struct timespec now = journal_now(CLOCK_MONOTONIC);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* The terminal has sent its signals to the command too, and the kernel's own are ours. */
+static bool is_for_command(const siginfo_t *info)
+{
+    return (info->si_code <= 0 || (info->si_signo == SIGHUP && getsid(0) == getpid()) ||
+            info->si_signo == SIGALRM) &&
+           info->si_pid != command.pid && info->si_pid != getpid();
+}
+
+/* Seconds are counted, not read from a clock, so that a frozen job's watcher is not blamed. */
+static int silent_seconds, report_seconds = REPORT_SECONDS;
+
+static void handle_signal(const siginfo_t *info)
+{
+    int number = info->si_signo;
+    if (number == SIGCHLD)
+        reap();
+    else if (!command.ended && is_for_command(info))
+        kill(command.pid, number);
+    else if (command.ended && (number == SIGINT || number == SIGTERM || number == SIGQUIT) &&
+             report_seconds > SIGNALLED_REPORT_SECONDS)
+        report_seconds = SIGNALLED_REPORT_SECONDS;
+}
+
+/* A stalled watcher is ended while the command runs too: it may hold a thread stopped by ptrace.
+ * One that is slow to start holds nothing, and has time until its verdict is due. */
+static void check_watcher(bool overdue)
+{
+    static uint64_t last_beat = 1;
+    uint64_t beat = LOAD(journal->heartbeat);
+    bool expected = beat != 1 || command.ended || overdue;
+    silent_seconds = beat == last_beat && expected ? silent_seconds + 1 : 0;
+    last_beat = beat;
+    report_seconds -= command.ended || overdue;
+    if (!watcher.ended && (silent_seconds >= STALL_SECONDS || report_seconds <= 0))
+        kill(watcher.pid, SIGKILL);
+}
+
+static int verdict(void)
+{
+    int status = WIFEXITED(watcher.status) ? WEXITSTATUS(watcher.status) : -1;
+    return status == 0 || status == EXIT_FINDING || status == EXIT_TIMEOUT ||
+                   status == EXIT_OWN_FAILURE
+               ? status
+               : -1;
+}
+
+static void warn_of_lost_verdict(const struct log_folder *folder)
+{
+    const char *how = silent_seconds >= STALL_SECONDS || report_seconds <= 0 ? "stalled"
+                      : WIFSIGNALED(watcher.status)                          ? "was killed"
+                                                                             : "failed";
+    if (access(journal_path, F_OK) == 0)
+        warn("the watcher %s, so this run has no verdict. Its records are kept: initwatch "
+             "analyze %s",
+             how, folder->path);
+    else
+        warn("the watcher %s, so this run has no verdict, and its records are gone", how);
+}
+
+/* Each round's orphans are the next round's children. */
+static void kill_descendants(void)
+{
+    const char *list = formatted("/proc/self/task/%d/children", (int)getpid());
+    kill(command.pid, SIGKILL);
+    bool any = true;
+    for (int round = 0; any && round < KILL_ROUNDS; round++) {
+        FILE *children = fopen(list, "re");
+        any = false;
+        for (char pid[16]; children && fscanf(children, "%15s", pid) == 1; any = true)
+            kill((pid_t)strtol(pid, NULL, 10), SIGKILL);
+        if (children)
+            (void)fclose(children);
+        nanosleep(&(struct timespec){0, 10000000}, NULL);
+        reap();
     }
 }
 
-static void wait_for_watcher(void)
+static void wait_for_both(const struct invocation *invocation, const struct log_folder *folder)
 {
-    uint64_t heartbeat = LOAD(journal->heartbeat);
-    for (int silent_seconds = 0; !watcher.ended; reap()) {
-        if (sigtimedwait(&awaited, NULL, &(struct timespec){1, 0}) < 0 && errno == EAGAIN)
-            silent_seconds++;
-        if (heartbeat != LOAD(journal->heartbeat)) {
-            heartbeat = LOAD(journal->heartbeat);
-            silent_seconds = 0;
+    int64_t start = milliseconds(), last_check = start;
+    for (bool warned = false;;) {
+        if (watcher.ended && verdict() < 0 && !warned) {
+            warned = true;
+            warn_of_lost_verdict(folder);
         }
-        if (silent_seconds == STALL_SECONDS)
-            kill(watcher.pid, SIGKILL);
+        if (command.ended && watcher.ended)
+            return;
+        if (command.ended) /* Each time, since its orphans can scribble on it. */
+            STORE(journal->finished, 1 + (uint64_t)command.status);
+        int64_t now = milliseconds();
+        bool overdue = invocation->timeout_ms && now - start >= invocation->timeout_ms;
+        if (overdue && warned && !command.ended) {
+            warn("--timeout has passed; killing %s", invocation->command[0]);
+            kill_descendants();
+            _exit(EXIT_TIMEOUT);
+        }
+        if (now - last_check >= 1000) {
+            last_check = now;
+            check_watcher(overdue);
+        }
+        siginfo_t info;
+        if (sigtimedwait(&awaited, &info, &(struct timespec){1, 0}) > 0)
+            handle_signal(&info);
     }
 }
 
@@ -183,16 +286,9 @@ void supervise(const struct invocation *invocation, const struct log_folder *fol
     journal->ptracer = yama_restricts() ? getpid() : 0;
     start_command(invocation);
     drop_descriptors(invocation);
-    start_watcher(invocation, folder, getpid());
-    wait_for_command();
-    wait_for_watcher();
-
-    int verdict = WIFEXITED(watcher.status) ? WEXITSTATUS(watcher.status) : -1;
-    if (verdict == EXIT_FINDING || verdict == EXIT_TIMEOUT || verdict == EXIT_OWN_FAILURE)
-        _exit(verdict);
-    if (verdict != 0)
-        warn("the watcher failed, so this run has no verdict. Its records are kept: initwatch "
-             "analyze %s",
-             folder->path);
+    start_watcher(invocation, folder, getpid(), command.pid);
+    wait_for_both(invocation, folder);
+    if (verdict() > 0)
+        _exit(verdict());
     end_as(command.status);
 }

@@ -47,6 +47,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
     static bool recorded;
     static const struct kernel_action fatal;
+    if (number == SIGBUS && info->si_code > 0 && journal_abandon(info->si_addr))
+        return;
     SYSCALL(rt_sigaction, number, &fatal, 0, sizeof fatal.mask);
     if (!__atomic_exchange_n(&recorded, true, __ATOMIC_ACQ_REL))
         record_signal(number, info, context);

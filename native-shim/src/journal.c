@@ -9,7 +9,12 @@ enum {
     SMALL_WINDOW = 2 << 20,
     GROWTH_LIMIT = 4 << 20,
     TEXT_LIMIT = 4096,
+    RECORDS_BETWEEN_RETRIES = 256,
 };
+
+/* A size that the program has scribbled on must not lead a write past the end of the file. */
+#define SEALED(size) \
+    ((((uint64_t)(size) + 1) * JOURNAL_TAG_FACTOR & ~(uint64_t)UINT32_MAX) | (size))
 
 struct journal_header *journal;
 char journal_path[PATH_BYTES];
@@ -37,15 +42,18 @@ static long append_zeros(long descriptor, uint64_t size)
 static long allocate(long descriptor, uint64_t from, uint64_t size)
 {
     if (size + GROWTH_LIMIT / 64 > limit_of(RLIMIT_FSIZE))
-        return -EFBIG; /* Passing the limit would raise SIGXFSZ. */
-    long result = SYSCALL(fallocate, descriptor, 0, from, size - from);
+        return -EFBIG;    /* Passing the limit would raise SIGXFSZ. */
+    long result = -EINTR; /* On tmpfs any signal, such as a profiler's, interrupts it. */
+    for (int tries = 0; result == -EINTR && tries < 100; tries++)
+        result = SYSCALL(fallocate, descriptor, 0, from, size - from);
     return result == -EOPNOTSUPP ? append_zeros(descriptor, size) : result;
 }
 
 long journal_create(int descriptor)
 {
-    static const struct journal_header empty = {
-        .magic = JOURNAL_MAGIC, .version = JOURNAL_VERSION, .file_size = JOURNAL_FIRST_SIZE};
+    static const struct journal_header empty = {.magic = JOURNAL_MAGIC,
+                                                .version = JOURNAL_VERSION,
+                                                .file_size = SEALED(JOURNAL_FIRST_SIZE)};
     long result = allocate(descriptor, 0, JOURNAL_FIRST_SIZE);
     if (result == 0)
         result = SYSCALL(pwrite64, descriptor, &empty, sizeof empty, 0);
@@ -77,21 +85,42 @@ bool journal_open(const char *path)
     return true;
 }
 
+bool journal_abandon(const void *fault_address)
+{
+    if (!journal || (uintptr_t)fault_address - (uintptr_t)journal >= window ||
+        SYSCALL(mmap, journal, window, PROT_READ | PROT_WRITE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) < 0)
+        return false;
+    STORE(journal->reserved, 1); /* No record starts at an odd position. */
+    return true;
+}
+
+static uint64_t size_in(uint64_t sealed)
+{
+    return sealed == SEALED((uint32_t)sealed) ? (uint32_t)sealed : 0;
+}
+
 static bool grow_to_hold(uint64_t end)
 {
-    uint64_t size = LOAD(journal->file_size);
+    static uint32_t records_until_retry; /* A full disk must not cost three calls a record. */
+    uint64_t sealed = LOAD(journal->file_size), size = size_in(sealed);
     if (end <= size)
         return true;
+    uint32_t waiting = LOAD(records_until_retry);
+    if (waiting) {
+        STORE(records_until_retry, waiting - 1);
+        return false;
+    }
     uint64_t wanted = end + (end < GROWTH_LIMIT ? end : GROWTH_LIMIT);
     wanted = wanted < FULL_SIZE ? wanted : FULL_SIZE;
     long descriptor = SYSCALL(open, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0)
-        return false;
-    long result = allocate(descriptor, size, wanted);
-    SYSCALL(close, descriptor);
-    while (result == 0 && size < wanted &&
-           !__atomic_compare_exchange_n(&journal->file_size, &size, wanted, false, __ATOMIC_RELEASE,
-                                        __ATOMIC_ACQUIRE))
+    long result = descriptor < 0 ? descriptor : allocate(descriptor, size, wanted);
+    if (descriptor >= 0)
+        SYSCALL(close, descriptor);
+    STORE(records_until_retry, result == 0 ? 0 : RECORDS_BETWEEN_RETRIES);
+    while (result == 0 && size_in(sealed) < wanted &&
+           !__atomic_compare_exchange_n(&journal->file_size, &sealed, SEALED(wanted), false,
+                                        __ATOMIC_RELEASE, __ATOMIC_ACQUIRE))
         ;
     return result == 0;
 }
@@ -119,6 +148,9 @@ static bool reserve(uint64_t bytes, uint64_t backlog_limit, uint64_t *position)
         if (start % 8 || start + taken - consumed > backlog_limit || end > window ||
             !grow_to_hold(end))
             return false;
+        /* The page fault comes now. Room that is taken and not yet marked looks like damage if the
+         * process is killed there. */
+        __atomic_fetch_or(&record_at(start)->commit, 0, __ATOMIC_RELAXED);
         if (!__atomic_compare_exchange_n(&journal->reserved, &start, start + taken, false,
                                          __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
             continue;

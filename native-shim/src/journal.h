@@ -28,5 +28,8 @@ extern int (*journal_clock)(clockid_t, struct timespec *);
 /* Makes an empty journal in an open, empty file. Returns 0 or minus the error number. */
 long journal_create(int descriptor);
 bool journal_open(const char *path);
+/* For a SIGBUS handler. If the address is the journal's, someone has cut the file short: stops
+ * recording, and lets the access that faulted go on in private memory. */
+bool journal_abandon(const void *fault_address);
 void journal_append(int pid, int tid, const struct event *event);
 struct timespec journal_now(clockid_t clock);

@@ -22,7 +22,7 @@ enum {
 struct journal_header {
     uint64_t magic;
     uint64_t version;
-    uint64_t file_size;
+    uint64_t file_size;     /* in the lower half; the upper half is a check on it */
     uint64_t reserved;      /* the position of the next record */
     uint64_t consumed;      /* the watcher has logged everything before this position */
     uint64_t lost_records;  /* for want of room */
@@ -30,8 +30,7 @@ struct journal_header {
     uint64_t ptracer;       /* the process that Yama should let inspect the writers, or 0 */
     uint64_t heartbeat;     /* the watcher changes it while it works */
     uint64_t finished;      /* 1 plus the command's wait status, once it has ended */
-    uint64_t command_pid;
-    uint64_t reported; /* 1 once the watcher of an adopted JVM has ended */
+    uint64_t reported;      /* 1 once the watcher of an adopted JVM has ended */
 };
 
 struct journal_record {

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
@@ -61,7 +64,11 @@ final class Commands {
         (e, command, parsed) ->
             complain(
                 err, e instanceof Failure ? String.valueOf(e.getMessage()) : internalError(e)));
-    return line.execute(arguments);
+    try {
+      return line.execute(arguments);
+    } catch (VirtualMachineError e) {
+      return complain(err, internalError(e));
+    }
   }
 
   private static int complain(PrintStream err, String message) {
@@ -70,6 +77,11 @@ final class Commands {
   }
 
   static String internalError(Throwable error) {
+    if (error instanceof OutOfMemoryError || error.getCause() instanceof OutOfMemoryError) {
+      return "the analysis needs more than its "
+          + Math.round(Runtime.getRuntime().maxMemory() / (double) (64 << 20)) * 64
+          + " MiB of memory. Give it fewer logs at once, or watch a smaller part of the job.";
+    }
     return "internal error, please report it: "
         + error
         + Arrays.stream(error.getStackTrace())
@@ -220,11 +232,16 @@ final class Commands {
   }
 
   static List<Run> read(List<Path> folders) {
-    return folders.stream()
-        .flatMap(folder -> LogFolders.runsIn(folder).stream())
-        .map(folder -> folder.toAbsolutePath().normalize())
-        .distinct()
-        .map(Recording::read)
-        .toList();
+    Set<Path> seen = new HashSet<>();
+    List<Run> runs = new ArrayList<>();
+    for (Path folder : folders) {
+      runs.addAll(
+          Recording.readAll(
+              LogFolders.runsIn(folder).stream()
+                  .map(run -> run.toAbsolutePath().normalize())
+                  .filter(seen::add)
+                  .toList()));
+    }
+    return runs;
   }
 }

@@ -25,7 +25,7 @@ public final class Main {
 
   // The launcher's own two commands bypass picocli, whose start-up would add to every run.
   private static int execute(List<String> arguments, PrintStream out, PrintStream err) {
-    if (arguments.size() >= 4 && arguments.get(0).equals("watch")) {
+    if (arguments.size() >= 5 && arguments.get(0).equals("watch")) {
       return watch(arguments, err);
     }
     if (arguments.size() == 2 && arguments.get(0).equals("check-option")) {
@@ -43,9 +43,9 @@ public final class Main {
     }
   }
 
-  // "watch FOLDER LAUNCHER temporary|kept KEY=VALUE..."
+  // "watch FOLDER LAUNCHER COMMAND temporary|kept KEY=VALUE..."
   private static int watch(List<String> arguments, PrintStream err) {
-    List<String> settings = arguments.subList(4, arguments.size());
+    List<String> settings = arguments.subList(5, arguments.size());
     Options options = parse(settings, err);
     if (options != null) {
       return watch(arguments, options, err);
@@ -66,7 +66,8 @@ public final class Main {
       return new Watcher(
               Path.of(arguments.get(1)),
               Integer.parseInt(arguments.get(2)),
-              arguments.get(3).equals("temporary"),
+              Integer.parseInt(arguments.get(3)),
+              arguments.get(4).equals("temporary"),
               options,
               err)
           .watch();

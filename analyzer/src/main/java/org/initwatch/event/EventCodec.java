@@ -122,9 +122,11 @@ public final class EventCodec {
 
     String text() throws MalformedEventException {
       byte[] texts = raw.texts();
-      for (int start = nextText; nextText < texts.length; ) {
-        if (texts[nextText++] == 0) {
-          return Printable.of(texts, start, nextText - 1);
+      for (int end = nextText; end < texts.length; end++) {
+        if (texts[end] == 0) {
+          String text = RecentTexts.of(texts, nextText, end);
+          nextText = end + 1;
+          return text;
         }
       }
       throw new MalformedEventException("too few texts for kind " + raw.kind());

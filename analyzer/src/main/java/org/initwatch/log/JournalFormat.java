@@ -9,8 +9,14 @@ final class JournalFormat {
   static final int VERSION = 1;
   static final int DATA_OFFSET = 256;
   static final int CAPACITY = 64 << 20;
+  static final int FIRST_SIZE = 128 << 10;
   static final int RECORD_LIMIT = 64 << 10;
   static final int RECORD_HEADER = 32;
+  static final int TIME_OFFSET = 8;
+  static final int PID_OFFSET = 16;
+  static final int TID_OFFSET = 20;
+  static final int VALUE_COUNT_OFFSET = 24;
+  static final int TEXT_BYTES_OFFSET = 28;
   static final int LENGTH_SHIFT = 8;
   static final int CHECKSUM_SHIFT = 22;
   static final int TAG_SHIFT = 40;
@@ -28,8 +34,7 @@ final class JournalFormat {
     LOST_REQUESTS(48),
     PTRACER(56),
     HEARTBEAT(64),
-    FINISHED(72),
-    COMMAND_PID(80);
+    FINISHED(72);
 
     final int offset;
 
@@ -42,6 +47,15 @@ final class JournalFormat {
 
   static long tag(long position) {
     return ((position + 1) * TAG_FACTOR) >>> TAG_SHIFT;
+  }
+
+  /** Whether a word was written for this position, and not in an earlier round of the ring. */
+  static boolean isCommitAt(long position, long word) {
+    return word >>> TAG_SHIFT == tag(position) && length(word) > 0 && length(word) <= RECORD_LIMIT;
+  }
+
+  static boolean isUnfinished(long commit) {
+    return kind(commit) == KIND_UNFINISHED && storedChecksum(commit) == 0;
   }
 
   static int kind(long commit) {

@@ -1,158 +1,120 @@
 package org.initwatch.log;
 
-import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import net.openhft.chronicle.bytes.Bytes;
-import net.openhft.chronicle.queue.ChronicleQueue;
-import net.openhft.chronicle.queue.ExcerptTailer;
-import net.openhft.chronicle.wire.DocumentContext;
 import org.initwatch.event.Failure;
 import org.initwatch.event.RawEvent;
 
 /** Reads a Chronicle log up to its end, or to the first damage. */
 public final class LogReader {
-  private static final int STALL_SECONDS = 5;
-  private static final byte[] NO_MORE = new byte[0];
+  /** Twice what a watcher writes. */
+  private static final long SIZE_LIMIT = 2L << 30;
+
+  private static final int FILE_LIMIT = 10_000;
+
+  private final Consumer<RawEvent> sink;
+  private ByteBuffer batch = ByteBuffer.allocate(LogFormat.PART_LIMIT);
+  private long sequence;
+  private long journalPosition;
+  private boolean whole;
 
   /**
    * How a log ended.
    *
    * @param whole whether its end record was reached
+   * @param cutShort whether a file has lost its tail, which may have held no event
    * @param journalPosition where the journal goes on from what was read
    */
-  public record Ending(boolean whole, long journalPosition) {}
+  public record Ending(boolean whole, boolean cutShort, long journalPosition) {}
 
-  private LogReader() {}
+  private LogReader(Consumer<RawEvent> sink) {
+    this.sink = sink;
+  }
 
   public static boolean exists(Path runFolder) {
-    return Files.isDirectory(runFolder.resolve(Queues.FOLDER));
+    return Files.isDirectory(runFolder.resolve(LogFormat.FOLDER));
   }
 
   public static Ending read(Path runFolder, Consumer<RawEvent> sink) {
-    Path folder = runFolder.resolve(Queues.FOLDER);
-    BlockingQueue<byte[]> excerpts = new ArrayBlockingQueue<>(16);
-    // On a damaged file Chronicle can wait for a writer that is not there, and cannot be told not
-    // to.
-    Thread tailer = new Thread(() -> tail(folder, excerpts), "log-tailer");
-    tailer.setDaemon(true);
-    tailer.start();
+    LogReader reader = new LogReader(sink);
+    boolean cutShort = false;
     try {
-      return assemble(runFolder, excerpts, sink);
-    } catch (InterruptedException e) {
-      throw new Failure("interrupted while reading " + runFolder, e);
-    } finally {
-      tailer.interrupt();
+      for (Path file : queueFiles(runFolder)) {
+        try (Excerpts excerpts = new Excerpts(file)) {
+          long before = reader.sequence;
+          boolean goesOn = reader.readAll(excerpts);
+          cutShort |= excerpts.isCutShort();
+          if (!goesOn || reader.sequence == before) {
+            break;
+          }
+        }
+      }
+    } catch (IOException | UncheckedIOException e) {
+      throw new Failure("cannot read the log in " + runFolder, e);
     }
+    return new Ending(reader.whole, cutShort, reader.journalPosition);
   }
 
-  private static Ending assemble(
-      Path runFolder, BlockingQueue<byte[]> excerpts, Consumer<RawEvent> sink)
-      throws InterruptedException {
-    ByteArrayOutputStream batch = new ByteArrayOutputStream();
-    long position = 0;
-    for (long sequence = 0; ; sequence++) {
-      byte[] excerpt = excerpts.poll(STALL_SECONDS, TimeUnit.SECONDS);
-      if (excerpt == null || excerpt.length < Queues.EXCERPT_HEADER) {
-        break;
+  // Their names are their days.
+  private static List<Path> queueFiles(Path runFolder) throws IOException {
+    try (Stream<Path> entries = Files.list(runFolder.resolve(LogFormat.FOLDER))) {
+      List<Path> files =
+          entries
+              .filter(file -> file.toString().endsWith(".cq4") && Files.isRegularFile(file))
+              .limit(FILE_LIMIT)
+              .sorted()
+              .toList();
+      long size = 0;
+      for (Path file : files) {
+        size += Files.size(file);
       }
-      ByteBuffer header = ByteBuffer.wrap(excerpt).order(ByteOrder.LITTLE_ENDIAN);
-      if (header.getInt(0) == Queues.MAGIC && header.getInt(4) != Queues.VERSION) {
+      if (size > SIZE_LIMIT || files.size() == FILE_LIMIT) {
         throw new Failure(
-            runFolder
-                + " has format version "
-                + header.getInt(4)
-                + ", and this initwatch reads version "
-                + Queues.VERSION
-                + ". Use a newer initwatch.");
+            "the log in "
+                + runFolder
+                + " is larger than any that initwatch writes: the limits are 2 GiB and "
+                + FILE_LIMIT
+                + " files");
       }
-      if (header.getInt(0) != Queues.MAGIC
-          || header.getInt(8) != Queues.checksum(excerpt, excerpt.length)
-          || header.getLong(16) != sequence
-          || header.getLong(24) < 0
-          || batch.size() > Queues.BATCH_LIMIT) {
-        break;
-      }
-      batch.write(excerpt, Queues.EXCERPT_HEADER, excerpt.length - Queues.EXCERPT_HEADER);
-      int flags = header.getInt(12);
-      if ((flags & Queues.ENDS_BATCH) != 0) {
-        if (!Batch.unpack(ByteBuffer.wrap(batch.toByteArray()), sink)) {
-          break;
-        }
-        batch.reset();
-        position = header.getLong(24);
-        if ((flags & Queues.ENDS_LOG) != 0) {
-          return new Ending(true, position);
-        }
-      }
-    }
-    return new Ending(false, position);
-  }
-
-  private static void tail(Path folder, BlockingQueue<byte[]> excerpts) {
-    try {
-      try {
-        if (isOpenable(folder)) {
-          copyExcerpts(folder, excerpts);
-        }
-      } catch (IOException
-          | RuntimeException
-          | InternalError
-          | AssertionError
-          | StackOverflowError
-          | OutOfMemoryError damage) {
-        // Chronicle has many ways to say that a file is damaged; the log just ends there.
-      }
-      excerpts.put(NO_MORE);
-    } catch (InterruptedException readerIsDone) {
-      Thread.currentThread().interrupt();
+      return files;
     }
   }
 
-  private static boolean isOpenable(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      List<File> all = files.map(Path::toFile).toList();
-      return all.stream().anyMatch(file -> file.getName().endsWith(".cq4"))
-          && all.stream()
-              .allMatch(
-                  file ->
-                      file.isFile()
-                          && (!file.getName().endsWith(".cq4") || file.length() >= Queues.BLOCK));
-    }
-  }
-
-  private static void copyExcerpts(Path folder, BlockingQueue<byte[]> excerpts)
-      throws InterruptedException {
-    try (ChronicleQueue queue = Queues.open(folder, true);
-        ExcerptTailer tailer = queue.createTailer()) {
-      while (true) {
-        try (DocumentContext document = tailer.readingDocument()) {
-          if (!document.isPresent()) {
-            return;
-          }
-          Bytes<?> bytes = Objects.requireNonNull(document.wire()).bytes();
-          int length = bytes.readInt();
-          if (length < 0
-              || length
-                  > Math.min(bytes.readRemaining(), Queues.EXCERPT_HEADER + Queues.PART_LIMIT)) {
-            return;
-          }
-          byte[] excerpt = new byte[length];
-          bytes.read(excerpt);
-          excerpts.put(excerpt);
-        }
+  /** Whether the log may go on in another file. */
+  private boolean readAll(Excerpts excerpts) throws IOException {
+    for (ByteBuffer excerpt = excerpts.next(); excerpt != null; excerpt = excerpts.next()) {
+      if (!accept(excerpt)) {
+        return false;
       }
     }
+    return true;
+  }
+
+  private boolean accept(ByteBuffer excerpt) {
+    if (excerpt.getLong(LogFormat.SEQUENCE_OFFSET) != sequence++
+        || batch.position() > LogFormat.BATCH_LIMIT) {
+      return false;
+    }
+    if (batch.remaining() < excerpt.limit()) {
+      batch = ByteBuffer.allocate(2 * batch.capacity() + excerpt.limit()).put(batch.flip());
+    }
+    batch.put(excerpt.position(LogFormat.EXCERPT_HEADER));
+    int flags = excerpt.getInt(LogFormat.FLAGS_OFFSET);
+    if ((flags & LogFormat.ENDS_BATCH) == 0) {
+      return true;
+    }
+    if (!Batch.unpack(batch.flip(), sink)) {
+      return false;
+    }
+    batch.clear();
+    journalPosition = excerpt.getLong(LogFormat.POSITION_OFFSET);
+    whole = (flags & LogFormat.ENDS_LOG) != 0;
+    return !whole;
   }
 }

@@ -1,14 +1,17 @@
 package org.initwatch.log;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
 import org.initwatch.event.Failure;
 import org.initwatch.event.RawEvent;
@@ -18,17 +21,27 @@ import org.jspecify.annotations.Nullable;
 public final class LogWriter implements AutoCloseable {
   private static final long SPARE_DISK = 16L << 20;
 
+  static {
+    // Before any Chronicle class loads: it would report usage, and read ./system.properties.
+    System.setProperty("chronicle.analytics.disable", "true");
+    System.setProperty("chronicle.announcer.disable", "true");
+    System.setProperty("system.properties", "/dev/null");
+    System.setProperty("chronicle.disk.monitor.disable", "true");
+    System.setProperty("jvm.resource.tracing", "false");
+  }
+
   private final Path folder;
   private final Batch batch = new Batch();
-  private final byte[] excerpt = new byte[Queues.EXCERPT_HEADER + Queues.PART_LIMIT];
+  private final byte[] excerpt = new byte[LogFormat.EXCERPT_HEADER + LogFormat.PART_LIMIT];
   private @Nullable ChronicleQueue queue;
   private @Nullable ExcerptAppender appender;
+  private int cycle = -1;
   private long sequence;
   private long writtenBytes;
 
   /** {@code runFolder} is the folder of one run. */
   public LogWriter(Path runFolder) {
-    this.folder = runFolder.resolve(Queues.FOLDER);
+    this.folder = runFolder.resolve(LogFormat.FOLDER);
   }
 
   public void add(RawEvent event) {
@@ -52,17 +65,20 @@ public final class LogWriter implements AutoCloseable {
     ByteBuffer packed = batch.take();
     try {
       // Chronicle's files are sparse, and a write to a hole on a full disk is a SIGBUS.
-      if (Objects.requireNonNull(folder.getParent()).toFile().getUsableSpace()
-          < SPARE_DISK + packed.remaining()) {
-        throw new IOException("the disk is full, or the folder is gone");
+      File place =
+          (appender == null ? Objects.requireNonNull(folder.getParent()) : folder).toFile();
+      if (place.getUsableSpace() < SPARE_DISK + packed.remaining()) {
+        throw new IOException(
+            place.exists() ? "less than 16 MiB are free on its disk" : "it has been removed");
       }
       do {
-        int length = Math.min(packed.remaining(), Queues.PART_LIMIT);
-        packed.get(excerpt, Queues.EXCERPT_HEADER, length);
-        int flags = packed.hasRemaining() ? 0 : Queues.ENDS_BATCH | (endsLog ? Queues.ENDS_LOG : 0);
-        append(flags, journalPosition, Queues.EXCERPT_HEADER + length);
+        int length = Math.min(packed.remaining(), LogFormat.PART_LIMIT);
+        packed.get(excerpt, LogFormat.EXCERPT_HEADER, length);
+        int flags =
+            packed.hasRemaining() ? 0 : LogFormat.ENDS_BATCH | (endsLog ? LogFormat.ENDS_LOG : 0);
+        append(flags, journalPosition, LogFormat.EXCERPT_HEADER + length);
       } while (packed.hasRemaining());
-    } catch (IOException | RuntimeException | InternalError e) {
+    } catch (IOException | RuntimeException | InternalError | AssertionError | LinkageError e) {
       throw new Failure("cannot write the log in " + folder.getParent(), e);
     }
   }
@@ -72,22 +88,35 @@ public final class LogWriter implements AutoCloseable {
       Files.createDirectory(
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-      queue = Queues.open(folder, false);
+      queue = SingleChronicleQueueBuilder.binary(folder).blockSize(LogFormat.BLOCK).build();
       appender = queue.createAppender();
     }
     ByteBuffer header = ByteBuffer.wrap(excerpt).order(ByteOrder.LITTLE_ENDIAN);
     header
-        .putInt(Queues.MAGIC)
-        .putInt(Queues.VERSION)
+        .putInt(LogFormat.MAGIC)
+        .putInt(LogFormat.VERSION)
         .putInt(0)
         .putInt(flags)
         .putLong(sequence++)
         .putLong(journalPosition);
-    header.putInt(8, Queues.checksum(excerpt, length));
+    header.putInt(LogFormat.CHECKSUM_OFFSET, LogFormat.checksum(excerpt, 0, length));
     try (DocumentContext document = appender.writingDocument()) {
       Objects.requireNonNull(document.wire()).bytes().writeInt(length).write(excerpt, 0, length);
     }
     writtenBytes += length;
+    if (appender.cycle() != cycle) {
+      cycle = appender.cycle();
+      makeFilesPrivate();
+    }
+  }
+
+  // Chronicle makes a file for each day, under the umask. A copy of one keeps its mode.
+  private void makeFilesPrivate() throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+      for (Path file : files) {
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+      }
+    }
   }
 
   @Override

@@ -9,18 +9,20 @@ public final class Library {
   private final Event.ObjectLoaded loaded;
   private final long loadTime;
   private final @Nullable Span loadedBy;
-  private final String name;
+  private @Nullable String name;
   private boolean constructorsBegan;
 
   Library(Event.ObjectLoaded loaded, long loadTime, @Nullable Span loadedBy) {
     this.loaded = loaded;
     this.loadTime = loadTime;
     this.loadedBy = loadedBy;
-    this.name = Names.stable(loaded.path(), loaded.soname());
   }
 
   /** The file name that it was loaded under, less any random part. */
   public String name() {
+    if (name == null) {
+      name = Names.stable(loaded.path(), loaded.soname()); // Slow, and asked of few.
+    }
     return name;
   }
 

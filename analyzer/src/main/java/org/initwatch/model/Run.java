@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The model of one log: a command and its descendants. {@link RunBuilder} fills it. */
 public final class Run {
+  private static final int GAP_LIMIT = 50;
+
   final List<ProcessImage> images = new ArrayList<>();
   final Map<Integer, ProcessImage> current = new HashMap<>();
   final Set<Event.Gap> gaps = new LinkedHashSet<>();
@@ -79,6 +81,12 @@ public final class Run {
 
   public Collection<Event.Gap> gaps() {
     return Collections.unmodifiableSet(gaps);
+  }
+
+  /** Whether a gap is new and has room. Rules depend on the kinds, so none is crowded out. */
+  public boolean wouldKeep(Event.Gap gap) {
+    return !gaps.contains(gap)
+        && (gaps.size() < GAP_LIMIT || gaps.stream().noneMatch(each -> each.loss() == gap.loss()));
   }
 
   public Event.@Nullable Timeout timeout() {

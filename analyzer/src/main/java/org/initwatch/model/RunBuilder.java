@@ -3,7 +3,6 @@ package org.initwatch.model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
@@ -11,26 +10,18 @@ import org.initwatch.event.Hold;
 import org.initwatch.event.Loss;
 import org.initwatch.event.Outcome;
 import org.initwatch.event.Resource;
+import org.initwatch.model.Retention.History;
 import org.jspecify.annotations.Nullable;
 
 /** Folds a log's events into a {@link Run}, in bounded memory. */
 public final class RunBuilder implements Consumer<Entry> {
-  /** Of each kind of history, the model keeps this many items for a run. */
-  static final int HISTORY_LIMIT = 250_000;
-
   private static final int HIGHEST_TID = 1 << 22;
-  private static final int IMAGE_LIMIT = 50_000;
-  private static final int THREAD_LIMIT = 150_000;
+  private static final int MISSING_LIMIT = 1_000;
   private static final int NESTING_LIMIT = 1_000;
-  public static final int GAP_LIMIT = 50;
 
   private final Run run = new Run();
-  private int spans;
-  private int libraries;
-  private int lookups;
-  private int requests;
-  private int labels;
-  private int threads;
+  private final Retention retention = new Retention(run);
+  private int addedWeight;
 
   public Run run() {
     return run;
@@ -48,12 +39,14 @@ public final class RunBuilder implements Consumer<Entry> {
       run.launcherRank = Rank.in(start.environment());
       run.rankSource = run.launcherRank.source();
     } else if (event instanceof Event.Gap gap) {
-      addGap(gap);
+      retention.note(gap.loss(), gap.text());
     } else if (event instanceof Event.Timeout timeout) {
       run.timeout = timeout;
       image(entry.pid(), entry.time()).timedOut = true;
     } else if (event instanceof Event.Symbol symbol) {
-      run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
+      if (retention.admits(History.SYMBOLS, 2, symbol.name().length() + symbol.file().length())) {
+        run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
+      }
     } else if (event instanceof Event.ProcessStart start) {
       ProcessImage before = run.current.getOrDefault(entry.pid(), run.image(start.parentPid()));
       add(new ProcessImage(entry.pid(), entry.time(), start, null)).inheritedRank =
@@ -67,6 +60,8 @@ public final class RunBuilder implements Consumer<Entry> {
         acceptForThread(image, entry);
       }
     }
+    retention.afterEvent(1 + addedWeight);
+    addedWeight = 0;
   }
 
   private boolean acceptForProcess(ProcessImage image, Entry entry) {
@@ -74,7 +69,7 @@ public final class RunBuilder implements Consumer<Entry> {
     if (event instanceof Event.ObjectUnloaded unloaded) {
       image.mapped.remove(unloaded.start());
     } else if (event instanceof Event.SymbolLookup lookup) {
-      if (hasRoom(lookups++, Loss.PREDICTION, "symbol look-ups")) {
+      if (retention.admits(History.LOOKUPS, 1, lookup.name().length())) {
         image.lookups.add(
             new ProcessImage.Lookup(
                 entry.time(),
@@ -89,7 +84,7 @@ public final class RunBuilder implements Consumer<Entry> {
     } else if (event instanceof Event.Snapshot snapshot) {
       image.snapshot = snapshot;
     } else if (event instanceof Event.Label label) {
-      if (hasRoom(labels++, Loss.PREDICTION, "names of Java locks")) {
+      if (retention.admits(History.LABELS, 1, label.name().length())) {
         image.labels.put(new ProcessImage.LabelKey(label.resource(), label.id()), label.name());
       }
     } else if (event instanceof Event.RankVariable variable) {
@@ -102,7 +97,9 @@ public final class RunBuilder implements Consumer<Entry> {
     } else if (event instanceof Event.CrashStack stack) {
       image.crashStack = stack.frames();
     } else if (event instanceof Event.MissingLibrary missing) {
-      image.missingLibraries.add(missing);
+      if (image.missingLibraries.size() < MISSING_LIMIT) {
+        image.missingLibraries.add(missing);
+      }
     } else {
       return false;
     }
@@ -129,7 +126,7 @@ public final class RunBuilder implements Consumer<Entry> {
         thread.lastLoad.explain(error.message());
       }
     } else if (event instanceof Event.Request request) {
-      if (hasRoom(requests++, Loss.PREDICTION, "lock requests")) {
+      if (retention.admits(History.REQUESTS, 1 + request.held().size() / 2, 0)) {
         List<LockOrder.Use> held = new ArrayList<>(request.held().size());
         for (Hold hold : request.held()) {
           held.add(use(image, hold));
@@ -146,7 +143,7 @@ public final class RunBuilder implements Consumer<Entry> {
                     entry.time()));
       }
     } else if (event instanceof Event.JoinUnderLock join) {
-      if (hasRoom(requests++, Loss.PREDICTION, "lock requests")) {
+      if (retention.admits(History.REQUESTS, 1, 0)) {
         image
             .lockOrder()
             .joins
@@ -197,10 +194,8 @@ public final class RunBuilder implements Consumer<Entry> {
       long time,
       Event.Begin begin) {
     if (thread.open.size() == NESTING_LIMIT) {
-      addGap(
-          new Event.Gap(
-              Loss.RECORDS,
-              "activities nested more than " + NESTING_LIMIT + " deep were left out"));
+      retention.note(
+          Loss.RECORDS, "activities nested more than " + NESTING_LIMIT + " deep were left out");
       return;
     }
     Library subject = image.libraryAt(begin.subject());
@@ -210,7 +205,7 @@ public final class RunBuilder implements Consumer<Entry> {
     }
     image.exiting |= begin.activity() == Activity.EXIT;
     thread.open.add(span);
-    if (hasRoom(spans++, Loss.PREDICTION, "loads and initialisers")) {
+    if (retention.admits(History.SPANS, 1, begin.name().length())) {
       image.spans.add(span);
     }
   }
@@ -240,10 +235,10 @@ public final class RunBuilder implements Consumer<Entry> {
       ProcessImage image, @Nullable Span inner, long time, Event.ObjectLoaded loaded) {
     Span by = inner != null && inner.activity().isLoad() ? inner : null;
     Library library = new Library(loaded, time, by);
-    if (image.mapped.size() < HISTORY_LIMIT) {
+    if (image.mapped.size() < Retention.HISTORY_LIMIT) {
       image.mapped.put(loaded.start(), library);
     }
-    if (hasRoom(libraries++, Loss.PREDICTION, "loaded libraries")) {
+    if (retention.admits(History.LIBRARIES, 1, textLength(loaded))) {
       image.libraries.add(library);
     }
   }
@@ -275,68 +270,28 @@ public final class RunBuilder implements Consumer<Entry> {
   }
 
   private ProcessImage add(ProcessImage image) {
-    if (run.images.size() == IMAGE_LIMIT) {
-      forgetOldImages();
-    }
     run.images.add(image);
     run.current.put(image.pid(), image);
+    addedWeight += Retention.weightOf(image);
     return image;
   }
 
-  // Those that were heard from least recently go; a long-lived parent usually stays.
-  private void forgetOldImages() {
-    long median =
-        run.images.stream()
-            .mapToLong(ProcessImage::lastTime)
-            .sorted()
-            .skip(IMAGE_LIMIT / 2)
-            .findFirst()
-            .orElseThrow();
-    Predicate<ProcessImage> old = image -> image.lastTime <= median;
-    run.images.removeIf(old);
-    run.current.values().removeIf(old);
-    addGap(
-        new Event.Gap(
-            Loss.RECORDS,
-            "the run had more than "
-                + IMAGE_LIMIT
-                + " processes; the older ones were not analysed"));
-  }
-
-  private ThreadHistory thread(ProcessImage image, int tid, long time) {
+  private static ThreadHistory thread(ProcessImage image, int tid, long time) {
     ThreadHistory thread = image.thread(tid);
     return thread != null ? thread : newThread(image, tid, time);
   }
 
-  private ThreadHistory newThread(ProcessImage image, int tid, long time) {
-    if (++threads == THREAD_LIMIT) {
-      threads = 0;
-      for (ProcessImage each : run.images) {
-        each.threads.values().removeIf(thread -> thread.joinedAt != null);
-      }
-    }
+  private static ThreadHistory newThread(ProcessImage image, int tid, long time) {
     ThreadHistory thread = new ThreadHistory(tid, time);
     image.threads.put(tid, thread);
     return thread;
   }
 
-  private boolean hasRoom(int used, Loss loss, String what) {
-    if (used == HISTORY_LIMIT) {
-      addGap(
-          new Event.Gap(
-              loss,
-              "only the first "
-                  + HISTORY_LIMIT
-                  + " "
-                  + what
-                  + " are in the history; hangs are still found"));
+  private static int textLength(Event.ObjectLoaded loaded) {
+    int length = loaded.path().length() + loaded.soname().length();
+    for (String needed : loaded.needed()) {
+      length += needed.length();
     }
-    return used >= 0 && used < HISTORY_LIMIT;
-  }
-
-  private void addGap(Event.Gap gap) {
-    if (run.gaps.size() < GAP_LIMIT) {
-      run.gaps.add(gap);
-    }
+    return length;
   }
 }

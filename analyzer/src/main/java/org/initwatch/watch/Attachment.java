@@ -40,7 +40,7 @@ public final class Attachment {
               List.of(),
               List.of()));
       recording.drain();
-      ProcessTree tree = new ProcessTree(pid, true);
+      ProcessTree tree = ProcessTree.from(pid);
       Patrol patrol = new Patrol(recording, tools);
       long start = System.nanoTime();
       boolean found = false;

@@ -2,6 +2,7 @@ package org.initwatch.watch;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.probe.Procfs;
 
@@ -9,28 +10,46 @@ import org.initwatch.probe.Procfs;
 final class ProcessTree {
   private static final int KILL_ROUNDS = 200;
 
-  private final int root;
-  private final boolean includesRoot;
+  private final List<Root> roots;
   private final boolean includesChildren;
   private final int self = (int) ProcessHandle.current().pid();
 
-  ProcessTree(int root, boolean includesRoot) {
-    this(root, includesRoot, true);
+  /** A handle knows when its process began, so it is not fooled when the id is used again. */
+  private record Root(int pid, Optional<ProcessHandle> handle, boolean isMember) {
+    Root(int pid, boolean isMember) {
+      this(pid, ProcessHandle.of(pid), isMember);
+    }
+
+    boolean isAlive() {
+      return handle.filter(ProcessHandle::isAlive).isPresent() && Procfs.isAlive(pid);
+    }
   }
 
-  private ProcessTree(int root, boolean includesRoot, boolean includesChildren) {
-    this.root = root;
-    this.includesRoot = includesRoot;
+  private ProcessTree(boolean includesChildren, Root... roots) {
+    this.roots = List.of(roots);
     this.includesChildren = includesChildren;
   }
 
+  static ProcessTree from(int process) {
+    return new ProcessTree(true, new Root(process, true));
+  }
+
+  /** The launcher's descendants; if someone kills it, the command and the command's. */
+  static ProcessTree below(int launcher, int command) {
+    return new ProcessTree(true, new Root(launcher, false), new Root(command, true));
+  }
+
   static ProcessTree only(int process) {
-    return new ProcessTree(process, true, false);
+    return new ProcessTree(false, new Root(process, true));
   }
 
   /** Parents first. */
   List<Integer> members() {
-    List<Integer> found = new ArrayList<>(List.of(root));
+    Root root = roots.stream().filter(Root::isAlive).findFirst().orElse(null);
+    if (root == null) {
+      return List.of();
+    }
+    List<Integer> found = new ArrayList<>(List.of(root.pid));
     for (int i = 0; includesChildren && i < found.size(); i++) {
       for (int child : Procfs.children(found.get(i))) {
         if (child != self) {
@@ -38,7 +57,7 @@ final class ProcessTree {
         }
       }
     }
-    return found.subList(includesRoot ? 0 : 1, found.size());
+    return found.subList(root.isMember ? 0 : 1, found.size());
   }
 
   /** With SIGKILL, since a frozen process handles no signal; again until none has been missed. */

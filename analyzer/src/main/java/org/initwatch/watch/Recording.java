@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Recording implements AutoCloseable {
   private static final long LOG_LIMIT = 1L << 30;
-  private static final long DRAIN_BYTES = 64 << 20;
+
+  /** A step is at most 256 KiB, and these are enough for a whole journal. */
+  private static final int WATCHER_STEPS = 512;
+
+  private static final int READER_STEPS = 4 * WATCHER_STEPS;
   private static final int BATCH_BYTES = 4 << 20;
 
   private final RunBuilder model = new RunBuilder();
@@ -43,6 +47,8 @@ public final class Recording implements AutoCloseable {
   private @Nullable Journal journal;
   private boolean logFailed;
   private boolean sawMalformed;
+  private boolean sawEvents;
+  private boolean logIsFull;
 
   /** {@code log} is null for a model that is not stored. */
   Recording(@Nullable LogWriter log, @Nullable Journal journal, ElfFiles files) {
@@ -52,36 +58,41 @@ public final class Recording implements AutoCloseable {
   }
 
   /**
-   * Reads a stored run. A journal that no watcher has drained, as {@code record} leaves, is logged
-   * now if its folder is writable, while the libraries are still here to give their symbols.
+   * Reads the runs in one folder. One that cannot be read is a gap in the others, so that one
+   * rank's full disk does not hide another's deadlock.
    */
+  public static List<Run> readAll(List<Path> folders) {
+    List<Recording> readable = new ArrayList<>();
+    List<Failure> failures = new ArrayList<>();
+    for (Path folder : folders) {
+      try {
+        readable.add(replay(folder));
+      } catch (Failure e) {
+        failures.add(e);
+      }
+    }
+    if (readable.isEmpty() && !failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    failures.forEach(e -> readable.get(0).gap(Loss.PROCESS, String.valueOf(e.getMessage())));
+    return readable.stream().map(Recording::run).toList();
+  }
+
+  /** Reads a stored run. */
   public static Run read(Path folder) {
-    Path journalFile = folder.resolve(Journal.FILE_NAME);
+    return replay(folder).run();
+  }
+
+  private static Recording replay(Path folder) {
     try (Recording recording = new Recording(null, null, new ElfFiles())) {
       LogReader.Ending ending =
           LogReader.exists(folder) ? LogReader.read(folder, recording::learn) : null;
-      if (ending != null && ending.whole()) {
-        return recording.run();
+      if (ending == null || !ending.whole()) {
+        recording.goOnInJournal(folder, ending);
+      } else if (ending.cutShort()) {
+        recording.gap(Loss.LOG, "the log in " + folder + " is cut short, after its last event");
       }
-      if (Files.exists(journalFile)) {
-        Journal journal =
-            Journal.open(journalFile, ending == null ? 0 : ending.journalPosition(), false);
-        recording.journal = journal;
-        recording.log =
-            ending == null && !journal.hasWatcher() && Files.isWritable(folder)
-                ? new LogWriter(folder)
-                : null;
-        recording.drain();
-        // The program may still be running, so the journal stays, and a later reader goes on in it.
-        journal.losses().forEach(gap -> recording.model.accept(new Entry(0, 0, 0, gap)));
-        recording.resolve();
-        recording.flush(false);
-      } else if (recording.run().eventCount() > 0) {
-        recording.gap(
-            Loss.RECORDS,
-            "the log in " + folder + " is damaged or cut off; what followed is missing");
-      }
-      if (recording.run().eventCount() == recording.run().gaps().size()) {
+      if (!recording.sawEvents) {
         throw new Failure(
             "the log in " + folder + " is empty or damaged: no event can be read from it");
       }
@@ -90,7 +101,53 @@ public final class Recording implements AutoCloseable {
             Loss.PROCESS,
             "no process was recorded: the command did not start, or ran without the shim");
       }
-      return recording.run();
+      return recording;
+    }
+  }
+
+  // A journal that no watcher has drained, as `record` leaves, is logged now if its folder is
+  // writable, while the libraries are still here to give their symbols.
+  private void goOnInJournal(Path folder, LogReader.@Nullable Ending ending) {
+    Path file = folder.resolve(Journal.FILE_NAME);
+    if (ending != null && !Files.exists(file)) {
+      gap(
+          Loss.RECORDS,
+          "the log in " + folder + " is damaged or cut off; what followed is missing");
+      return;
+    }
+    Journal source;
+    try {
+      source = Journal.open(file, ending == null ? 0 : ending.journalPosition(), false);
+    } catch (Failure e) {
+      if (!sawEvents) {
+        throw e;
+      }
+      gap(Loss.RECORDS, String.valueOf(e.getMessage()));
+      return;
+    }
+    journal = source;
+    log =
+        ending == null && !source.hasWatcher() && Files.isWritable(folder)
+            ? new LogWriter(folder)
+            : null;
+    drain();
+    // The program may still be running, so the journal stays, and a later reader goes on in it.
+    // That reader gets the counts of lost records anew, but will not pass the damage again.
+    for (Event.Gap loss : source.losses()) {
+      if (loss.equals(Journal.DAMAGE)) {
+        gap(loss.loss(), loss.text());
+      } else {
+        model.accept(new Entry(run().lastTime(), 0, 0, loss));
+      }
+    }
+    if (source.hasWatcher()) {
+      gap(
+          Loss.PROBE,
+          "the watcher did not finish this log, so a hang after its last entry shows only if it is a cycle of recorded locks");
+    }
+    resolve();
+    if (sawEvents) {
+      flush(false);
     }
   }
 
@@ -105,8 +162,8 @@ public final class Recording implements AutoCloseable {
     }
     Journal source = journal;
     // A writer that never pauses must not keep the watcher from its other work.
-    long until = source.isWatcher() ? source.position() + DRAIN_BYTES : Long.MAX_VALUE;
-    for (boolean more = true; more && source.position() < until; ) {
+    int steps = source.isWatcher() ? WATCHER_STEPS : READER_STEPS;
+    for (boolean more = true; more && steps > 0; steps--) {
       more =
           source.drain(
               raw -> {
@@ -123,6 +180,7 @@ public final class Recording implements AutoCloseable {
     try {
       Entry entry = EventCodec.decode(raw);
       model.accept(entry);
+      sawEvents |= !(entry.event() instanceof Event.Gap);
       if (entry.event() instanceof Event.FatalSignal && fatalSignals.size() < 1000) {
         fatalSignals.add(entry);
       }
@@ -142,10 +200,14 @@ public final class Recording implements AutoCloseable {
   }
 
   private void store(RawEvent raw, boolean isHistory) {
-    if (log != null && isHistory && log.writtenBytes() > LOG_LIMIT) {
-      gap(Loss.RECORDS, "the log reached 1 GiB; of what followed it has only the probes");
-    } else if (log != null) {
+    if (log == null) {
+      return;
+    }
+    if (!isHistory || log.writtenBytes() <= LOG_LIMIT) {
       log.add(raw);
+    } else if (!logIsFull) {
+      logIsFull = true;
+      gap(Loss.RECORDS, "the log reached 1 GiB; of what followed it has only the probes");
     }
   }
 
@@ -158,7 +220,7 @@ public final class Recording implements AutoCloseable {
 
   void gap(Loss loss, String text) {
     Event.Gap gap = new Event.Gap(loss, Printable.of(text));
-    if (run().gaps().size() < RunBuilder.GAP_LIMIT && !run().gaps().contains(gap)) {
+    if (run().wouldKeep(gap)) {
       add(0, gap);
     }
   }
@@ -232,5 +294,7 @@ public final class Recording implements AutoCloseable {
     if (journal != null) {
       journal.close();
     }
+    log = null;
+    journal = null;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -25,9 +26,11 @@ import org.initwatch.rules.Analysis;
 /** Follows a running command: drains its journal, probes its processes, and gives the verdict. */
 public final class Watcher {
   private static final long FLUSH_GAP = 250_000_000;
+  private static final long LONGEST_START = 60_000_000_000L;
   private static final int LAST_LOOKS = 3;
   private static final long LAST_LOOK_GAP = 100_000_000;
 
+  private final long began = System.nanoTime();
   private final Pace pace = new Pace();
   private final Path folder;
   private final int launcher;
@@ -46,18 +49,20 @@ public final class Watcher {
    * Prepares to watch.
    *
    * @param launcher the process whose descendants are watched, or a JVM whose agent started this
+   * @param command not taken from the journal, where the program could change it
    * @param temporary whether the log is to be removed if it shows nothing
    */
-  public Watcher(Path folder, int launcher, boolean temporary, Options options, PrintStream err) {
+  public Watcher(
+      Path folder, int launcher, int command, boolean temporary, Options options, PrintStream err) {
     this.folder = folder;
     this.launcher = launcher;
     this.temporary = temporary;
     this.options = options;
     this.err = err;
     journal = Journal.open(folder.resolve(Journal.FILE_NAME), 0, true);
-    command = journal.commandPid();
+    this.command = command;
     recording = new Recording(new LogWriter(folder), journal, tools.files());
-    tree = isAdopted() ? ProcessTree.only(command) : new ProcessTree(launcher, false);
+    tree = isAdopted() ? ProcessTree.only(command) : ProcessTree.below(launcher, command);
     patrol = new Patrol(recording, tools);
   }
 
@@ -93,7 +98,7 @@ public final class Watcher {
       } else if (recording.isStored()) {
         LogFolders.remove(folder.resolve(Journal.FILE_NAME));
       }
-      if (keep && temporary) {
+      if (keep && temporary && Files.exists(folder)) {
         err.println("initwatch: the log is kept in " + folder);
       }
       return status;
@@ -117,6 +122,7 @@ public final class Watcher {
       if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.members()))) {
         OtherRanks.await(recording, patrol, tree);
         if (options.killOnDeadlock()) {
+          recording.flush(false); // The evidence must outlast the process, whatever becomes of us.
           tree.kill();
           killedOnDeadlock = true;
           break;
@@ -150,7 +156,10 @@ public final class Watcher {
 
   private boolean isOverdue() {
     Duration limit = options.timeout();
-    return limit != null && System.nanoTime() - recording.run().startTime() >= limit.toNanos();
+    // The first record has the true start, unless the program has destroyed it.
+    long logged = recording.run().startTime();
+    long start = logged > 0 && logged < began && began - logged < LONGEST_START ? logged : began;
+    return limit != null && Duration.ofNanos(System.nanoTime() - start).compareTo(limit) >= 0;
   }
 
   private void takeStock(int reported) {
