@@ -136,14 +136,18 @@ public final class Probe {
     }
     int reader = now.keySet().iterator().next();
     try (ProbedProcess process = new ProbedProcess(pid, reader, image, tools.files)) {
-      denied =
-          Procfs.read(pid, "task/" + reader + "/syscall").isEmpty()
-              && !Procfs.status(pid, reader).hasEnded();
-      return denied ? null : snapshot(process, now, depth);
+      boolean unreadable = Procfs.read(pid, "task/" + reader + "/syscall").isEmpty();
+      denied = unreadable && hasMemory(reader);
+      return unreadable ? null : snapshot(process, now, depth);
     } catch (IOException e) {
-      denied = !Procfs.status(pid, reader).hasEnded();
+      denied = hasMemory(reader);
       return null;
     }
+  }
+
+  // A large process, such as a JVM, goes on exiting for a while after it has let go of its memory.
+  private boolean hasMemory(int tid) {
+    return Procfs.read(pid, "task/" + tid + "/status").contains("VmSize");
   }
 
   private Map<Integer, Sighting> sight() {
@@ -228,6 +232,7 @@ public final class Probe {
             .map(
                 thread ->
                     moved.contains(thread.tid())
+                            && thread.waiting().state() != Wait.State.HOUSEKEEPING
                         ? thread.with(Wait.of(Wait.State.RUNNING, ""))
                         : thread)
             .toList();

@@ -63,7 +63,9 @@ final class DeadlockReport {
     if (awaitedFor != null
         && awaitedFor.resource() != Resource.THREAD
         && awaitedFor.resource() != Resource.CONDITION_WAITERS
-        && awaitedFor.resource() != Resource.JVM_SAFEPOINT) {
+        && awaitedFor.resource() != Resource.JAVA_TASK
+        && awaitedFor.resource() != Resource.JVM_SAFEPOINT
+        && awaitedFor.resource() != Resource.JVM_EXIT) {
       story.holds(awaitedFor, Findings.describe(heldAs(thread, awaitedFor), awaitedFor.label()));
     } else if (outer != null && !closed && thread.tid() == last.tid()) {
       story.isInside(outer);
@@ -149,6 +151,9 @@ final class DeadlockReport {
         return Explanation.SELF_WAIT;
       }
     }
+    if (closed && awaited().contains(Resource.JVM_EXIT)) {
+      return Explanation.JVM_EXIT;
+    }
     if (threads.stream().anyMatch(thread -> thread.waiting().resource().isLoaderLock())) {
       return Explanation.LOADER_CYCLE;
     }
@@ -158,6 +163,10 @@ final class DeadlockReport {
     return closed
         ? Explanation.LOCK_CYCLE
         : isHandlerThread(last, snapshot) ? Explanation.HANDLER_THREAD : Explanation.NO_RELEASER;
+  }
+
+  private List<Resource> awaited() {
+    return threads.stream().map(thread -> thread.waiting().resource()).toList();
   }
 
   private String summary(Explanation rule) {
@@ -234,7 +243,7 @@ final class DeadlockReport {
           .filter(
               line ->
                   line.is(Activity::isLoad)
-                      || (line.action.endsWith("dlopen") && stories.get(0).spans().isEmpty()))
+                      || (line.action.endsWith("dlopen") && !process.hasShim()))
           .findFirst()
           .orElse(
               between.isEmpty() ? lines.get(lines.size() - 1) : between.get(between.size() - 1));
@@ -279,7 +288,11 @@ final class DeadlockReport {
                 ? 4
                 : held.isInitialisation()
                     ? 3
-                    : held == Resource.THREAD || held == Resource.CONDITION_WAITERS ? 0 : 2;
+                    : held == Resource.THREAD
+                            || held == Resource.JAVA_TASK
+                            || held == Resource.CONDITION_WAITERS
+                        ? 0
+                        : 2;
   }
 
   private String fix(Explanation rule, Story.Line breakAt) {
@@ -288,7 +301,7 @@ final class DeadlockReport {
         span != null && span.activity().isLoad() ? span.caller().libraryName() : breakAt.name;
     boolean inOmpt =
         stories.get(0).spans().stream().anyMatch(each -> each.activity() == Activity.OMPT_START);
-    String text = rule.fix();
+    String text = JvmAdvice.fix(awaited()).orElse(rule.fix());
     if (rule == Explanation.INIT_REENTRY && inOmpt) {
       text = "open no library from ompt_start_tool; decline unless a tool was asked for";
     } else if (anyWaitsFor(Resource.LOADER_LIST_LOCK)) {
@@ -312,6 +325,13 @@ final class DeadlockReport {
     if (anyWaitsFor(Resource.OPENMP_BARRIER)) {
       return "OMP_THREAD_LIMIT=1 (runs OpenMP code on one thread)";
     }
-    return "";
+    return JvmAdvice.tryNow(
+        awaited(),
+        threads.stream()
+            .map(ThreadSample::waiting)
+            .filter(wait -> wait.resource() == Resource.JAVA_CLASS)
+            .map(Wait::label)
+            .findFirst()
+            .orElse(""));
   }
 }

@@ -40,6 +40,11 @@ public enum Explanation {
       "Threads wait for each other's locks.",
       "Each thread holds what the next one needs: a lock, or its own end in the case of a join.",
       "take these locks in one order everywhere, and release them before joining or calling out"),
+  JVM_EXIT(
+      "jvm-exit-wait",
+      "An exit handler waits for a thread that the exiting JVM has stopped.",
+      "Exit handlers and library destructors run after the JVM has stopped for good. A thread that then makes a JNI call, DetachCurrentThread among them, or returns to Java never goes on.",
+      "stop such threads from a Java shutdown hook, or make no JNI call once shutdown has begun"),
   FORK_INHERITED(
       "fork-inherited",
       "A forked child waits for a thread that it does not have.",

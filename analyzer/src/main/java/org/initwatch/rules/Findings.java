@@ -120,7 +120,7 @@ final class Findings {
       return "the initialisation of " + label;
     }
     if (resource == Resource.JAVA_MONITOR && !label.isEmpty()) {
-      return "the monitor of " + (label.endsWith(".class") ? label : "a " + label);
+      return "the monitor of " + label;
     }
     if ((resource == Resource.JAVA_LOCK
             || resource == Resource.JAVA_TASK

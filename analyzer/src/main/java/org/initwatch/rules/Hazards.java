@@ -82,6 +82,8 @@ final class Hazards implements Rule {
     private final List<Finding.Step> waits = new ArrayList<>();
     private final Set<String> participants = new LinkedHashSet<>();
     private final List<String> details = new ArrayList<>();
+    private final List<Resource> resources = new ArrayList<>();
+    private String javaClass = "";
     private long latest;
 
     Schedule(Run run, ProcessImage process) {
@@ -94,7 +96,18 @@ final class Hazards implements Rule {
         Use wanted = edge.request().wanted();
         latest = Math.max(latest, edge.request().time());
         hold(edge.held(), edge.request().span());
-        await(edge.request().moment().thread(), wanted.site(), describe(wanted));
+        if (isLazyLink(edge)) {
+          await(
+              edge.request().moment().thread(),
+              edge.held().site(),
+              describe(wanted) + " as the JVM looks up native code");
+        } else {
+          await(edge.request().moment().thread(), wanted.site(), describe(wanted));
+        }
+        resources.add(wanted.mode());
+        if (wanted.mode() == Resource.JAVA_CLASS) {
+          javaClass = name(wanted.lock());
+        }
         details.add(identity(edge.held()) + " then " + identity(wanted));
       }
       // The order to change is that of the code that runs under a loader lock or an initialiser.
@@ -124,7 +137,16 @@ final class Hazards implements Rule {
           List.of());
     }
 
+    // The JVM calls dlsym on a native method's first call, and dlopen for System.load.
+    private static boolean isLazyLink(CycleSearch.Edge edge) {
+      return edge.request().wanted().site().libraryName().equals("libjvm.so")
+          && edge.held().site().java() != null;
+    }
+
     private static int blame(CycleSearch.Edge edge) {
+      if (isLazyLink(edge)) {
+        return -1;
+      }
       Resource held = edge.held().mode();
       return held == Resource.LOADER_LIST_LOCK
           ? 3
@@ -256,7 +278,10 @@ final class Hazards implements Rule {
           actors,
           Stream.concat(holds.stream(), waits.stream()).toList(),
           List.of(),
-          new Finding.Advice((owner.isEmpty() ? "" : owner + ": ") + rule.fix(), "", triggers));
+          new Finding.Advice(
+              (owner.isEmpty() ? "" : owner + ": ") + JvmAdvice.fix(resources).orElse(rule.fix()),
+              JvmAdvice.tryNow(resources, javaClass),
+              triggers));
     }
   }
 }

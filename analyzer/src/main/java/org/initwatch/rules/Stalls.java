@@ -22,7 +22,13 @@ final class Stalls implements Rule {
       return List.of();
     }
     Event.Snapshot snapshot = process.snapshot();
-    List<ThreadSample> threads = snapshot != null ? snapshot.threads() : unprobed(process);
+    // A JVM has a dozen idle threads of its own, which say nothing.
+    List<ThreadSample> threads =
+        snapshot != null
+            ? snapshot.threads().stream()
+                .filter(thread -> thread.waiting().state() != Wait.State.HOUSEKEEPING)
+                .toList()
+            : unprobed(process);
     ThreadSample telling =
         threads.stream()
             .max(

@@ -140,7 +140,8 @@ final class Story {
         Findings.plainFunction(
             !innermost.callee().isEmpty() || inner == null
                 ? innermost.callee()
-                : inner.entry().function());
+                : (inner.entry().java() ? inner.module().replaceFirst(".*\\.", "") + "." : "")
+                    + inner.entry().function());
     line.action =
         (function
                 + (callee.isEmpty() || callee.equals("syscall") || Stacks.isTemplateGlue(callee)

@@ -44,6 +44,7 @@ public final class Watcher {
   private final Patrol patrol;
   private final int command;
   private boolean killedOnDeadlock;
+  private boolean killAfterReports;
 
   /**
    * Prepares to watch.
@@ -102,6 +103,10 @@ public final class Watcher {
         err.println("initwatch: the log is kept in " + folder);
       }
       return status;
+    } finally {
+      if (killAfterReports) {
+        tree.kill();
+      }
     }
   }
 
@@ -123,7 +128,7 @@ public final class Watcher {
         OtherRanks.await(recording, patrol, tree);
         if (options.killOnDeadlock()) {
           recording.flush(false); // The evidence must outlast the process, whatever becomes of us.
-          tree.kill();
+          kill();
           killedOnDeadlock = true;
           break;
         }
@@ -131,7 +136,7 @@ public final class Watcher {
       }
       if (isOverdue()) {
         takeStock(reported);
-        tree.kill();
+        kill();
         break;
       }
       pace.rest();
@@ -148,6 +153,15 @@ public final class Watcher {
     return (journal.claimsFinished() || pace.isPatrolDue())
         && !Procfs.isAlive(command)
         && (journal.claimsFinished() || !Procfs.isAlive(launcher));
+  }
+
+  // No launcher stands between an adopted JVM and whoever waits for it, so the reports come first.
+  private void kill() {
+    if (isAdopted()) {
+      killAfterReports = true;
+    } else {
+      tree.kill();
+    }
   }
 
   private boolean isAdopted() {

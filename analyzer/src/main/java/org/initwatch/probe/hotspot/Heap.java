@@ -54,7 +54,7 @@ final class Heap {
     return offset == 0 ? 0 : pointers.inHeap(mirror(klass) + offset);
   }
 
-  /** An object as a report names it: {@code Player.class}, or {@code a java.util.Vector}. */
+  /** An object as a report names it: {@code Player.class}, or its type. */
   String describe(long object) {
     String name = className(object);
     if (!name.equals("java.lang.Class")) {

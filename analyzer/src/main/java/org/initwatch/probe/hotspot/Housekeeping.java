@@ -1,8 +1,10 @@
 package org.initwatch.probe.hotspot;
 
 import java.util.regex.Pattern;
+import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.model.Stacks;
 
 /**
  * Knows the threads that will do nothing for the program unless another thread asks them to. A
@@ -29,6 +31,13 @@ final class Housekeeping {
 
   static boolean isCollectorOrTimer(ThreadSample thread) {
     return COLLECTORS_AND_TIMERS.matcher(thread.name()).matches();
+  }
+
+  /** The first thread of the java command, which only waits for main to end. */
+  static boolean isLauncher(ThreadSample thread) {
+    return thread.waiting().resource() == Resource.THREAD
+        && thread.frames().stream().anyMatch(frame -> frame.function().equals("JLI_Launch"))
+        && thread.frames().stream().noneMatch(Stacks::isExit);
   }
 
   static boolean isIdle(JavaThread thread, Wait seen) {

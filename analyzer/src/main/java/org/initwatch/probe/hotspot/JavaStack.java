@@ -8,7 +8,6 @@ import java.util.List;
  * @param nativeCallers the native code that called into Java, at each place where some did
  */
 record JavaStack(List<JavaFrame> frames, List<Registers> nativeCallers) {
-  static final JavaStack EMPTY = new JavaStack(List.of(), List.of());
 
   /** Enough to unwind from. */
   record Registers(long pc, long sp, long fp) {}

@@ -16,10 +16,11 @@ final class JavaWaits {
   private static final String LIBRARIES = "jdk.internal.loader.NativeLibraries";
   private static final String FORK_JOIN_TASK = "java.util.concurrent.ForkJoinTask";
   private static final int STATUS_ENTERING_MONITOR = 0x400;
+  private static final int STATUS_TIMED = 0x20;
   private static final int COMPLETER_LIMIT = 256;
 
   /** How far from the top of a stack the JDK's own part of a wait reaches. */
-  private static final int WAIT_DEPTH = 12;
+  private static final int WAIT_DEPTH = 16;
 
   private final Jvm jvm;
   private final Heap heap;
@@ -61,7 +62,11 @@ final class JavaWaits {
       return forClass;
     }
     if (seen.state() != Wait.State.BLOCKED) {
-      return seen; // It has a time limit.
+      return seen;
+    }
+    // Its time may be up while a debugger keeps it suspended.
+    if ((status(thread.platformObject()) & STATUS_TIMED) != 0) {
+      return Wait.of(Wait.State.EXTERNAL, "a timed wait");
     }
     return parked ? parkedOn(object, thread.stack()) : waitingOn(object, thread.stack());
   }
@@ -81,7 +86,7 @@ final class JavaWaits {
     if (monitor == 0) {
       return null;
     }
-    Wait wait = forMonitor(monitor);
+    Wait wait = forMonitor(monitor, thread.tid());
     boolean loading = thread.stack().isIn(1, LIBRARIES, "loadLibrary");
     return loading && wait.state() == Wait.State.BLOCKED
         ? blocked(Resource.JAVA_LIBRARY_LOCK, wait.address(), wait.owners(), "")
@@ -95,22 +100,26 @@ final class JavaWaits {
       Wait wait = Wait.of(Wait.State.EXTERNAL, "not mounted");
       if (virtualThreads.isIn(thread, "BLOCKED")) {
         long monitor = virtualThreads.wantedMonitor(thread);
-        wait = monitor == 0 ? wait : forMonitor(monitor);
+        wait = monitor == 0 ? wait : forMonitor(monitor, tidOf(thread));
       } else if (virtualThreads.isIn(thread, "PARKED")) {
         // With no blocker it may be waiting for a socket.
         long blocker = heap.reference(thread, "parkBlocker");
-        wait = blocker == 0 ? wait : parkedOn(blocker, JavaStack.EMPTY);
+        wait = blocker == 0 ? wait : parkedOn(blocker, frozenStack(thread));
       }
       waits.put(thread, wait);
     }
     return waits;
   }
 
+  JavaStack frozenStack(long unmountedThread) {
+    return virtualThreads.stack(unmountedThread);
+  }
+
   int tidOf(long threadObject) {
     return tids.getOrDefault(threadObject, 0);
   }
 
-  private Wait forMonitor(long monitor) {
+  private Wait forMonitor(long monitor, int waiter) {
     long object = monitors.object(monitor);
     Optional<Integer> owner =
         monitors
@@ -120,11 +129,15 @@ final class JavaWaits {
                 () ->
                     unmounted.stream()
                         .filter(
-                            thread -> heap.longField(thread, "tid") == monitors.ownerId(monitor))
+                            thread ->
+                                monitors.hasUnnamedOwner(monitor)
+                                    ? virtualThreads.hasLocked(thread, object)
+                                    : heap.longField(thread, "tid") == monitors.ownerId(monitor))
                         .map(virtualThreads::tid)
                         .findFirst());
-    // With no owner it is changing hands.
+    // With no owner it is changing hands. Its new owner still counts as waiting for a moment.
     return owner
+        .filter(tid -> tid != waiter)
         .map(tid -> blocked(Resource.JAVA_MONITOR, object, List.of(tid), heap.describe(object)))
         .orElse(Wait.of(Wait.State.EXTERNAL, "monitor"));
   }

@@ -15,6 +15,7 @@ final class Jvm {
   final Pointers pointers;
   final Metadata metadata;
   final Heap heap;
+  final X86StackWalker walker;
   final List<JavaThread> threads = new ArrayList<>();
   private List<Long> classes = List.of();
   private List<Long> beingInitialised = List.of();
@@ -25,12 +26,12 @@ final class Jvm {
     this.pointers = pointers;
     this.metadata = new Metadata(memory, vm);
     this.heap = new Heap(memory, vm, pointers, metadata);
-    X86StackWalker walker = new X86StackWalker(memory, vm, pointers, metadata);
+    this.walker = new X86StackWalker(memory, vm, pointers, metadata);
     long list = vm.word(0, "ThreadsSMRSupport::_java_thread_list");
     int count = Math.min(vm.integer(list, "ThreadsList::_length"), THREAD_LIMIT);
     long array = vm.word(list, "ThreadsList::_threads");
     for (long i = 0; i < count; i++) {
-      threads.add(readThread(memory.word(array + 8 * i), walker));
+      threads.add(readThread(memory.word(array + 8 * i)));
     }
   }
 
@@ -62,7 +63,7 @@ final class Jvm {
         : name;
   }
 
-  private JavaThread readThread(long address, X86StackWalker walker) {
+  private JavaThread readThread(long address) {
     long system = vm.word(address, "JavaThread::_osthread", "Thread::_osthread");
     long platform = pointers.behindHandle(address + vm.at("JavaThread::_threadObj"));
     long mounted =

@@ -24,6 +24,7 @@ final class Metadata {
   private final Map<Long, String> names = new HashMap<>();
   private final Map<Long, Method> methods = new HashMap<>();
   private final Map<Long, Map<String, Integer>> fields = new HashMap<>();
+  private final Map<Long, Map<String, Integer>> ownFields = new HashMap<>();
 
   /** {@code code} is the address of the first bytecode; the line table follows the last. */
   record Method(
@@ -117,6 +118,8 @@ final class Metadata {
     for (int pair = table.nextByte(); pair != 0; pair = table.nextByte()) {
       start += pair == 0xff ? table.nextSigned() : pair >> 3;
       line += pair == 0xff ? table.nextSigned() : pair & 7;
+      // Code that an agent put before the first line counts as that line.
+      bestLine = bestLine == 0 ? line : bestLine;
       if (start <= Math.max(index, 0) && start >= bestStart) {
         bestStart = start;
         bestLine = line;
@@ -130,12 +133,21 @@ final class Metadata {
    * topmost declaration wins, so that no subclass can hide a field of the JDK's.
    */
   int fieldOffset(long klass, String name) {
-    return fields.computeIfAbsent(klass, this::readFields).getOrDefault(name, 0);
+    return fields
+        .computeIfAbsent(klass, unused -> readFields(lineage(klass)))
+        .getOrDefault(name, 0);
   }
 
-  private Map<String, Integer> readFields(long klass) {
+  /** The same for a field that the class itself declares. */
+  int ownFieldOffset(long klass, String name) {
+    return ownFields
+        .computeIfAbsent(klass, unused -> readFields(List.of(klass)))
+        .getOrDefault(name, 0);
+  }
+
+  private Map<String, Integer> readFields(List<Long> classes) {
     Map<String, Integer> offsets = new HashMap<>();
-    for (long each : lineage(klass)) {
+    for (long each : classes) {
       if (vm.has("InstanceKlass::_fields")) {
         readFieldArray(each, offsets);
       } else {

@@ -57,7 +57,12 @@ final class Monitors {
     return jvm.thread(thread -> thread.address() == owner || isOnStack(owner, thread));
   }
 
-  /** Since JDK 24, the {@code threadId} of its owner. */
+  /** Whether the owner took it before it was inflated, and has not noticed since. */
+  boolean hasUnnamedOwner(long monitor) {
+    return ownerId(monitor) == UNNAMED_OWNER;
+  }
+
+  /** Since JDK 24, the Java id of its owner. */
   long ownerId(long monitor) {
     return vm.word(monitor, "ObjectMonitor::_owner");
   }

@@ -100,8 +100,19 @@ final class Safepoints {
         : new Wait(Wait.State.BLOCKED, Resource.JVM_SAFEPOINT, 0, List.of(vmThread.tid()), "");
   }
 
+  /** The thread's own wait, unless that is for a lock which the JVM keeps as it exits. */
+  Wait explained(ThreadSample thread) {
+    Wait wait = thread.waiting();
+    boolean stopped =
+        exiting != null
+            && wait.resource() == Resource.MUTEX
+            && wait.owners().contains(exiting.tid())
+            && sleepsInVm(thread);
+    return stopped ? new Wait(Wait.State.BLOCKED, Resource.JVM_EXIT, 0, wait.owners(), "") : wait;
+  }
+
   // The barrier is HotSpot's only direct use of a futex.
-  private static boolean isAtBarrier(ThreadSample thread) {
+  static boolean isAtBarrier(ThreadSample thread) {
     List<Frame> frames = thread.frames();
     return thread.waiting().state() == Wait.State.BLOCKED
         && frames.size() > 1

@@ -65,14 +65,18 @@ final class Survey {
   private Wait waitOf(ThreadSample sample, JavaThread thread, Safepoints safepoints) {
     Wait seen = sample.waiting();
     if (seen.state() == Wait.State.STOPPED || !seen.owners().isEmpty()) {
-      return seen;
+      return safepoints.explained(sample);
+    }
+    Wait stopped = safepoints.holdingUp();
+    if (Safepoints.isAtBarrier(sample)) {
+      // It has woken from whatever wait its Java frames still show.
+      return insideVm(sample, stopped);
     }
     Wait entering = waits.entering(thread);
     if (entering == null && Housekeeping.isIdle(thread, seen)) {
       return Wait.of(Wait.State.HOUSEKEEPING, "");
     }
     boolean inVm = thread.mode() == JavaThread.Mode.BLOCKED && Safepoints.sleepsInVm(sample);
-    Wait stopped = safepoints.holdingUp();
     if (inVm && stopped != null) {
       return stopped;
     }
@@ -88,11 +92,14 @@ final class Survey {
     if (seen.state() == Wait.State.STOPPED) {
       return seen;
     }
+    if (Housekeeping.isLauncher(sample)) {
+      return Wait.of(Wait.State.HOUSEKEEPING, "");
+    }
     if (Safepoints.isVmThread(sample)) {
       return safepoints.ofVmThread(sample);
     }
     if (!seen.owners().isEmpty()) {
-      return seen;
+      return safepoints.explained(sample);
     }
     return Housekeeping.isCollectorOrTimer(sample)
         ? Wait.of(Wait.State.HOUSEKEEPING, "")
@@ -118,7 +125,23 @@ final class Survey {
           int tid = waits.tidOf(object);
           if (tid < 0 && (awaited.contains(tid) || !wait.owners().isEmpty())) {
             String name = Printable.of(jvm.threadName(object));
-            threads.add(new ThreadSample(tid, name, wait, List.of(), List.of()));
+            JavaThread thread =
+                new JavaThread(
+                    0,
+                    tid,
+                    name,
+                    JavaThread.Mode.BLOCKED,
+                    object,
+                    object,
+                    waits.frozenStack(object));
+            javaThreads.put(tid, thread);
+            threads.add(
+                new ThreadSample(
+                    tid,
+                    name,
+                    wait,
+                    List.of(),
+                    MixedStack.of(thread.stack(), List.of(), jvm.metadata, new Unwinder(process))));
           }
         });
   }

@@ -10,6 +10,7 @@ final class VirtualThreads {
   private static final String CONTAINERS = "jdk.internal.vm.ThreadContainers";
   private static final String ROOT = CONTAINERS + "$RootContainer$TrackingRootContainer";
   private static final int WAITER_WORDS = 8;
+  private static final int LOCK_STACK_SLOTS = 8;
 
   private final Jvm jvm;
   private final Heap heap;
@@ -66,6 +67,50 @@ final class VirtualThreads {
       }
     }
     return 0;
+  }
+
+  /** The frames of its newest chunk of stack, which are the innermost. */
+  JavaStack stack(long thread) {
+    JavaStack stack = new JavaStack(new ArrayList<>(), new ArrayList<>());
+    long chunk = chunk(thread);
+    if (chunk != 0) {
+      long start = contents(chunk);
+      jvm.walker.walkFrozen(
+          start + 8L * heap.intField(chunk, "sp"),
+          start + 8L * heap.intField(chunk, "bottom"),
+          stack);
+    }
+    return stack;
+  }
+
+  /**
+   * Whether it took the object's monitor uncontended, and so keeps it at the start of its chunk.
+   */
+  boolean hasLocked(long thread, long object) {
+    long chunk = chunk(thread);
+    int count =
+        chunk == 0 ? 0 : Math.min(heap.intField(chunk, "lockStackSize") & 0xff, LOCK_STACK_SLOTS);
+    for (long i = 0; i < count && object != 0; i++) {
+      // A collection may have compressed the reference where it lies.
+      long slot = contents(chunk) + 8 * i;
+      if (jvm.memory.word(slot) == object || jvm.pointers.inHeap(slot) == object) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private long chunk(long thread) {
+    // Thread has a field of this name too.
+    int continuation = jvm.metadata.ownFieldOffset(jvm.pointers.classOf(thread), "cont");
+    return continuation == 0
+        ? 0
+        : heap.reference(jvm.pointers.inHeap(thread + continuation), "tail");
+  }
+
+  // The words of a chunk follow its fields.
+  private long contents(long chunk) {
+    return chunk + (jvm.vm.integer(jvm.pointers.classOf(chunk), "Klass::_layout_helper") & -8);
   }
 
   private void addMembers(long klass, List<Long> threads) {

@@ -50,12 +50,21 @@ final class X86StackWalker {
 
   JavaStack walk(long javaThread) {
     JavaStack stack = new JavaStack(new ArrayList<>(), new ArrayList<>());
-    Registers at = anchored(javaThread + vm.at("JavaThread::_anchor"));
-    for (int i = 0; at != null && i < FRAME_LIMIT; i++) {
+    walk(anchored(javaThread + vm.at("JavaThread::_anchor")), Long.MAX_VALUE, stack);
+    return stack;
+  }
+
+  /** Adds the frames that a virtual thread has left in a chunk of the heap. */
+  void walkFrozen(long sp, long end, JavaStack stack) {
+    walk(new Registers(slot(sp, -1), sp, pointerSlot(sp - 16, 0)), end, stack);
+  }
+
+  private void walk(@Nullable Registers start, long end, JavaStack stack) {
+    Registers at = start;
+    for (int i = 0; at != null && at.sp() < end && i < FRAME_LIMIT; i++) {
       Registers caller = step(at, stack);
       at = caller != null && caller.sp() > at.sp() ? caller : null;
     }
-    return stack;
   }
 
   private @Nullable Registers step(Registers at, JavaStack stack) {
@@ -67,14 +76,14 @@ final class X86StackWalker {
     }
     if (at.pc() >= interpreterStart && at.pc() < interpreterEnd) {
       stack.frames().add(interpreted(at));
-      return new Registers(slot(fp, 1), slot(fp, SENDER_SP), slot(fp, 0));
+      return new Registers(slot(fp, 1), pointerSlot(fp, SENDER_SP), pointerSlot(fp, 0));
     }
     long blob = code.blobAt(at.pc());
     if (blob == 0 || code.frameSize(blob) <= 0) {
       return null;
     }
     long sp = at.sp() + code.frameSize(blob);
-    Registers caller = new Registers(slot(sp, -1), sp, slot(sp, -2));
+    Registers caller = new Registers(slot(sp, -1), sp, pointerSlot(sp - 16, 0));
     if (code.isUpcall(blob)) {
       stack.nativeCallers().add(caller);
       return anchored(at.sp() + vm.integer(blob, "UpcallStub::_frame_data_offset"));
@@ -153,7 +162,7 @@ final class X86StackWalker {
     return memory.word(base + 8L * index);
   }
 
-  // Since virtual threads made frames movable, such a slot holds a distance in words instead.
+  // Since virtual threads made frames movable, such a slot may hold a distance in words instead.
   private long pointerSlot(long fp, int index) {
     long value = slot(fp, index);
     return Math.abs(value) < 1 << 20 ? fp + 8 * value : value;
