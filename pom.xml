@@ -19,6 +19,7 @@
     <module>native-shim</module>
     <module>analyzer</module>
     <module>agent</module>
+    <module>junit</module>
     <module>dist</module>
     <module>it-tests</module>
   </modules>

@@ -22,6 +22,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.initwatch</groupId>
+      <artifactId>initwatch-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
@@ -35,6 +41,7 @@
         <configuration>
           <systemPropertyVariables>
             <initwatch.checkout>${project.basedir}/..</initwatch.checkout>
+            <initwatch.repository>${settings.localRepository}</initwatch.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>
