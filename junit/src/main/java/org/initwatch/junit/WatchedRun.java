@@ -31,7 +31,8 @@ public final class WatchedRun {
   static WatchedRun of(int status, String out, String err, String json) throws IOException {
     Map<String, Object> report = JSON.std.mapFrom(json);
     if (!Objects.equals(report.get("schemaVersion"), SCHEMA_VERSION)) {
-      throw new IOException("initwatch is newer than initwatch-junit. Use the same version of both.");
+      throw new IOException(
+          "initwatch is newer than initwatch-junit. Use the same version of both.");
     }
     return new WatchedRun(status, out, err, report);
   }
@@ -86,7 +87,11 @@ public final class WatchedRun {
         .orElseThrow(
             () ->
                 failure(
-                    "expected " + rule + (names.isEmpty() ? "" : " " + names) + ", but found " + describe(findings)));
+                    "expected "
+                        + rule
+                        + (names.isEmpty() ? "" : " " + names)
+                        + ", but found "
+                        + describe(findings)));
   }
 
   private WatchedRun assertNoneBut(Set<String> severities, Set<String> harmlessGaps) {
@@ -98,7 +103,10 @@ public final class WatchedRun {
       throw failure("initwatch found " + describe(unwanted));
     }
     if (!harmlessGaps.containsAll(gaps)) {
-      throw failure("initwatch found nothing, but could not see everything (" + String.join(", ", gaps) + ")");
+      throw failure(
+          "initwatch found nothing, but could not see everything ("
+              + String.join(", ", gaps)
+              + ")");
     }
     return this;
   }
@@ -110,7 +118,9 @@ public final class WatchedRun {
   private static String describe(List<Finding> findings) {
     return findings.isEmpty()
         ? "nothing"
-        : String.join(" and ", findings.stream().map(each -> each.rule() + " " + each.participants()).toList());
+        : String.join(
+            " and ",
+            findings.stream().map(each -> each.rule() + " " + each.participants()).toList());
   }
 
   private static Finding finding(Map<?, ?> json) {
