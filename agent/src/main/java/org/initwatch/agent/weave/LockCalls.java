@@ -39,8 +39,11 @@ final class LockCalls extends HookCalls {
         || name.equals("lockInterruptibly");
   }
 
+  // A StampedLock is no Lock: it has no owner, and its unlock takes an argument.
   static boolean isLockClass(String name) {
-    return name.startsWith("java/util/concurrent/locks/") && name.endsWith("Lock");
+    return name.startsWith("java/util/concurrent/locks/")
+        && name.endsWith("Lock")
+        && !name.endsWith("/StampedLock");
   }
 
   // A handler's range ends right after monitorexit. It gets a label of its own, so that the hook

@@ -38,6 +38,12 @@ class ApplicationWeaverTest {
   }
 
   @Test
+  void aStampedLockIsLeftAlone() throws Exception {
+    assertEquals(false, call(Samples.Stamped.class));
+    assertEquals(List.of("entering", "returning"), WeavingLoader.calls);
+  }
+
+  @Test
   void anInitialiserThatCannotWaitIsLeftAlone() throws Exception {
     assertEquals(2, call(Samples.Constants.class));
     assertEquals(0, loader.woven);

@@ -6,6 +6,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.StampedLock;
 
 /** Code to weave. */
 public final class Samples {
@@ -57,6 +58,15 @@ public final class Samples {
       boolean had = lock.tryLock(3, TimeUnit.SECONDS);
       lock.unlock();
       return had;
+    }
+  }
+
+  public static final class Stamped implements Callable<Object> {
+    @Override
+    public synchronized Object call() {
+      StampedLock lock = new StampedLock();
+      lock.unlock(lock.writeLock());
+      return lock.isWriteLocked();
     }
   }
 
