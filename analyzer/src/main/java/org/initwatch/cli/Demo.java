@@ -22,7 +22,7 @@ final class Demo {
     try {
       Path log = Files.createTempDirectory("initwatch-demo");
       try {
-        Process launcher =
+        ProcessBuilder builder =
             new ProcessBuilder(
                     Installation.file("bin/initwatch").toString(),
                     "run",
@@ -33,8 +33,10 @@ final class Demo {
                     "--",
                     Installation.file("lib/demo/app").toString(),
                     Installation.file("lib/demo/libbinding.so").toString())
-                .redirectErrorStream(true)
-                .start();
+                .redirectErrorStream(true);
+        // A livelock shown on purpose is no error of the job that shows it.
+        builder.environment().remove("GITHUB_ACTIONS");
+        Process launcher = builder.start();
         String report = new String(launcher.getInputStream().readAllBytes(), UTF_8);
         return new Result(
             launcher.waitFor() == Reports.EXIT_FINDING
