@@ -35,6 +35,12 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <artifact>com.github.jnr:jffi:*:native</artifact>
+                  <includes>
+                    <include>jni/x86_64-Linux/*</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer />

@@ -116,6 +116,13 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <!-- JFFI brings a library for each of 25 platforms. -->
+                <filter>
+                  <artifact>com.github.jnr:jffi:*:native</artifact>
+                  <includes>
+                    <include>jni/x86_64-Linux/*</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -41,6 +41,7 @@
         <configuration>
           <systemPropertyVariables>
             <initwatch.checkout>${project.basedir}/..</initwatch.checkout>
+            <initwatch.version>${project.version}</initwatch.version>
             <initwatch.repository>${settings.localRepository}</initwatch.repository>
           </systemPropertyVariables>
         </configuration>

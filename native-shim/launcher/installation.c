@@ -53,7 +53,10 @@ char *installed_without_separators(const char *relative_path)
 
 static char *find_java(void)
 {
-    char *java = installed("runtime/bin/java");
+    char *java = getenv("INITWATCH_JAVA");
+    if (java && *java)
+        return java;
+    java = installed("runtime/bin/java");
     if (access(java, X_OK) == 0)
         return java;
     /* Not JAVA_HOME first: that is the watched program's, and may be older than the analyzer. */
@@ -64,26 +67,37 @@ static char *find_java(void)
     return getenv("JAVA_HOME") ? formatted("%s/bin/java", getenv("JAVA_HOME")) : "java";
 }
 
+/* Java splits its paths at colons. */
+static char *installed_for_java(const char *relative_path)
+{
+    char *path = installed(relative_path);
+    return strchr(path, ':') ? installed_without_separators(relative_path) : path;
+}
+
 char **analyzer_command(char **arguments)
 {
-    char *start[] = {find_java(),
-                     formatted("-XX:SharedArchiveFile=%s", installed("lib/analyzer.jsa")),
-                     "-Xlog:disable",
-                     "-Xshare:auto",
-                     "-XX:TieredStopAtLevel=1",
-                     "-XX:+UseSerialGC",
-                     "-XX:-UsePerfData",
-                     "-XX:ErrorFile=/dev/null", /* Not in the user's working folder. */
-                     "-XX:-CreateCoredumpOnCrash",
-                     "-Xms16m",
-                     "-Xmx512m",
-                     "-XX:CompressedClassSpaceSize=64m",
-                     "-XX:ReservedCodeCacheSize=32m",
-                     "-Dsun.misc.unsafe.memory.access=allow",
-                     formatted("-Djava.io.tmpdir=%s", temporary_root()),
-                     formatted("-Dinitwatch.home=%s", installed("")),
-                     "-jar",
-                     installed("lib/analyzer.jar")};
+    char *start[] = {
+        find_java(),
+        formatted("-XX:SharedArchiveFile=%s", installed_for_java("lib/analyzer.jsa")),
+        "-Xlog:disable",
+        "-Xshare:auto",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:ArchiveRelocationMode=0", /* Newer JVMs would rewrite the archive at each start. */
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-XX:-UsePerfData",
+        "-XX:ErrorFile=/dev/null", /* Not in the user's working folder. */
+        "-XX:-CreateCoredumpOnCrash",
+        "-Xms16m",
+        "-Xmx512m",
+        "-XX:CompressedClassSpaceSize=64m",
+        "-XX:ReservedCodeCacheSize=32m",
+        "-Dsun.misc.unsafe.memory.access=allow",
+        formatted("-Djava.io.tmpdir=%s", temporary_root()),
+        formatted("-Djffi.boot.library.path=%s", installed_for_java("lib/jni")),
+        formatted("-Dinitwatch.home=%s", installed("")),
+        "-jar",
+        installed_for_java("lib/analyzer.jar")};
     size_t count = 0;
     while (arguments[count])
         count++;
@@ -96,7 +110,7 @@ char **analyzer_command(char **arguments)
 char **analyzer_environment(void)
 {
     static const char *const passed[] = {
-        "PATH=", "TERM=", "NO_COLOR=", "TMPDIR=", "TZ=", "GITHUB_"};
+        "PATH=", "TERM=", "NO_COLOR=", "TMPDIR=", "TZ=", "GITHUB_", "INITWATCH_JAVA="};
     size_t count = 0;
     while (environ[count])
         count++;

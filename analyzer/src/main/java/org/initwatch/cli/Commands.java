@@ -19,6 +19,7 @@ import org.initwatch.report.DiffReport;
 import org.initwatch.report.LibsReport;
 import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
+import org.initwatch.report.Terminal;
 import org.initwatch.report.Timeline;
 import org.initwatch.rules.Analysis;
 import org.initwatch.rules.Explanation;
@@ -40,8 +41,12 @@ import picocli.CommandLine.ScopeType;
     description = "Names the cycle when a process hangs at load, start-up or exit.",
     synopsisSubcommandLabel = "COMMAND",
     usageHelpWidth = 100,
+    abbreviateSynopsis = true,
+    subcommands = CommandLine.HelpCommand.class,
     sortOptions = false)
 final class Commands {
+  private static final String LOG_FOLDER = "A folder that --log named, or one run's inside it.";
+
   private final PrintStream out;
 
   private Commands(PrintStream out) {
@@ -52,14 +57,12 @@ final class Commands {
     CommandLine line = new CommandLine(new Commands(out)).setExpandAtFiles(false);
     line.getCommandSpec().version("initwatch " + Installation.version());
     line.setOut(new PrintWriter(out, true, UTF_8)).setErr(new PrintWriter(err, true, UTF_8));
-    line.setParameterExceptionHandler(
-        (e, unused) ->
-            complain(
-                err,
-                e.getMessage()
-                    + ". See "
-                    + e.getCommandLine().getCommandSpec().qualifiedName()
-                    + " --help."));
+    Usage.arrange(line);
+    if (arguments.length == 0) {
+      line.usage(err);
+      return Reports.EXIT_OWN_FAILURE;
+    }
+    line.setParameterExceptionHandler((e, unused) -> complain(err, Usage.explain(e)));
     line.setExecutionExceptionHandler(
         (e, command, parsed) ->
             complain(
@@ -112,10 +115,15 @@ final class Commands {
       @Option(
               names = "--on-deadlock",
               paramLabel = "ACTION",
+              completionCandidates = Usage.Actions.class,
               description = "kill (the default) or keep.")
           String onDeadlock,
       @Mixin ReportOptions options,
-      @Parameters(paramLabel = "COMMAND", arity = "1..*") List<String> command) {
+      @Parameters(
+              paramLabel = "COMMAND",
+              arity = "1..*",
+              description = "The program and its arguments.")
+          List<String> command) {
     throw new Failure("run is the launcher's: start it as bin/initwatch run");
   }
 
@@ -131,7 +139,11 @@ final class Commands {
               required = true,
               description = "Where the log goes.")
           Path log,
-      @Parameters(paramLabel = "COMMAND", arity = "1..*") List<String> command) {
+      @Parameters(
+              paramLabel = "COMMAND",
+              arity = "1..*",
+              description = "The program and its arguments.")
+          List<String> command) {
     throw new Failure("record is the launcher's: start it as bin/initwatch record");
   }
 
@@ -145,7 +157,10 @@ final class Commands {
               description = "Keep looking this long, and then report where each thread stands.")
           @Nullable String timeout,
       @Mixin ReportOptions reportOptions,
-      @Parameters(paramLabel = "PID") int pid) {
+      @Parameters(
+              paramLabel = "PID",
+              description = "The process. Its descendants are looked at too.")
+          int pid) {
     Options options = reportOptions.parse(timeout);
     return Reports.publish(Attachment.diagnose(pid, log, options.timeout()), options, out, false);
   }
@@ -155,7 +170,8 @@ final class Commands {
       description = "Analyse logs, on any machine. Several give one merged report.")
   int analyze(
       @Mixin ReportOptions reportOptions,
-      @Parameters(paramLabel = "DIR", arity = "1..*") List<Path> folders) {
+      @Parameters(paramLabel = "DIR", arity = "1..*", description = LOG_FOLDER)
+          List<Path> folders) {
     Options options = reportOptions.parse(null);
     return Reports.publish(Analysis.of(read(folders)), options, out, false);
   }
@@ -163,7 +179,7 @@ final class Commands {
   @Command(
       name = "timeline",
       description = "Print loads, constructors, class initialisers and tool start-up in order.")
-  int timeline(@Parameters(paramLabel = "DIR") Path folder) {
+  int timeline(@Parameters(paramLabel = "DIR", description = LOG_FOLDER) Path folder) {
     read(List.of(folder)).forEach(run -> Timeline.print(run, out));
     return 0;
   }
@@ -172,7 +188,7 @@ final class Commands {
       name = "libs",
       description =
           "Say who loaded each library and how, what failed to load, and what is there twice.")
-  int libs(@Parameters(paramLabel = "DIR") Path folder) {
+  int libs(@Parameters(paramLabel = "DIR", description = LOG_FOLDER) Path folder) {
     LibsReport.print(read(List.of(folder)), out);
     return 0;
   }
@@ -181,13 +197,20 @@ final class Commands {
       name = "diff",
       description = "Say what changed in findings, libraries and initialisation order.")
   int diff(
-      @Parameters(paramLabel = "OLD") Path before, @Parameters(paramLabel = "NEW") Path after) {
+      @Parameters(paramLabel = "OLD", description = LOG_FOLDER) Path before,
+      @Parameters(paramLabel = "NEW", description = "The log to compare it with.") Path after) {
     DiffReport.print(Analysis.of(read(List.of(before))), Analysis.of(read(List.of(after))), out);
     return 0;
   }
 
   @Command(name = "explain", description = "Say what a rule means, and the usual fix.")
-  int explain(@Parameters(paramLabel = "RULE", arity = "0..1") @Nullable String id) {
+  int explain(
+      @Parameters(
+              paramLabel = "RULE",
+              arity = "0..1",
+              completionCandidates = Usage.RuleNames.class,
+              description = "Without one, the rules are listed.")
+          @Nullable String id) {
     if (id == null) {
       Arrays.stream(Explanation.values())
           .forEach(rule -> out.printf("%-22s %s%n", rule.id(), rule.title()));
@@ -212,15 +235,36 @@ final class Commands {
   @Command(name = "demo", description = "Run a bundled livelock, and print its report.")
   int demo() {
     Demo.Result result = Demo.run();
-    out.print(result.report());
+    Terminal.show(out, result.report());
     if (!result.found()) {
       throw new Failure("the demo's livelock was not found. initwatch doctor may say why.");
     }
     return 0;
   }
 
+  @Command(
+      name = "doctor",
+      description = "Check this machine, and say how to mend what is missing.")
+  int doctor(
+      @Option(names = "--log", paramLabel = "DIR", description = "Also check this folder for logs.")
+          @Nullable Path log) {
+    int failed = Doctor.examine(log, out);
+    if (failed > 0) {
+      throw new Failure("doctor: " + failed + " of the checks failed");
+    }
+    return 0;
+  }
+
+  @Command(name = "completion", description = "Print the completion script for bash and zsh.")
+  int completion() {
+    out.print(Usage.completion(new CommandLine(this)));
+    return 0;
+  }
+
   @Command(name = "path", description = "Print the absolute path of the agent or the shim.")
-  int path(@Parameters(paramLabel = "agent|shim") String part) {
+  int path(
+      @Parameters(paramLabel = "agent|shim", completionCandidates = Usage.Parts.class)
+          String part) {
     out.println(
         Installation.file(
             switch (part) {

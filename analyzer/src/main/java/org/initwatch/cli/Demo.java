@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.initwatch.event.Failure;
 import org.initwatch.log.LogFolders;
 import org.initwatch.report.Reports;
@@ -18,25 +19,32 @@ final class Demo {
 
   private Demo() {}
 
+  /** It spins until it is killed. */
+  static Process startUnwatched() throws IOException {
+    return new ProcessBuilder(program()).start();
+  }
+
+  private static List<String> program() {
+    return List.of(
+        Installation.file("lib/demo/app").toString(),
+        Installation.file("lib/demo/libbinding.so").toString());
+  }
+
   static Result run() {
     try {
       Path log = Files.createTempDirectory("initwatch-demo");
       try {
-        ProcessBuilder builder =
+        ProcessBuilder command =
             new ProcessBuilder(
-                    Installation.file("bin/initwatch").toString(),
-                    "run",
-                    "--timeout",
-                    TIME_LIMIT,
-                    "--log",
-                    log.toString(),
-                    "--",
-                    Installation.file("lib/demo/app").toString(),
-                    Installation.file("lib/demo/libbinding.so").toString())
-                .redirectErrorStream(true);
-        // A livelock shown on purpose is no error of the job that shows it.
-        builder.environment().remove("GITHUB_ACTIONS");
-        Process launcher = builder.start();
+                Installation.file("bin/initwatch").toString(),
+                "run",
+                "--timeout=" + TIME_LIMIT,
+                "--log=" + log,
+                "--");
+        command.command().addAll(program());
+        // The planted hang is no fault of the workflow that checks its installation.
+        command.environment().keySet().removeIf(name -> name.startsWith("GITHUB_"));
+        Process launcher = command.redirectErrorStream(true).start();
         String report = new String(launcher.getInputStream().readAllBytes(), UTF_8);
         return new Result(
             launcher.waitFor() == Reports.EXIT_FINDING

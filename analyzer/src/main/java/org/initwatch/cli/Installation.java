@@ -9,9 +9,13 @@ import org.initwatch.event.Failure;
 final class Installation {
   private Installation() {}
 
+  static Path home() {
+    return Path.of(System.getProperty("initwatch.home", "")).toAbsolutePath();
+  }
+
   /** Fails if it is not there. */
   static Path file(String relativePath) {
-    Path file = Path.of(System.getProperty("initwatch.home", ""), relativePath).toAbsolutePath();
+    Path file = home().resolve(relativePath);
     if (!Files.exists(file)) {
       throw new Failure("this installation lacks " + file + ". Unpack or build it again.");
     }

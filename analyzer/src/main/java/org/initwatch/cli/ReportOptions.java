@@ -38,6 +38,7 @@ final class ReportOptions {
   @Option(
       names = "--fail-on",
       paramLabel = "LEVEL",
+      completionCandidates = Usage.Levels.class,
       description = "deadlock (the default; includes crash), hazard or never.")
   private @Nullable String failOn;
 

@@ -23,6 +23,8 @@ public final class NativeLibraries {
 
     int close(int descriptor);
 
+    String gnu_get_libc_version();
+
     void free(Pointer memory);
   }
 

@@ -4,11 +4,14 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Trait;
 import org.initwatch.model.Library;
+import org.initwatch.model.Names;
+import org.initwatch.model.Run;
 import org.initwatch.model.Span;
 import org.initwatch.rules.Analysis;
 import org.initwatch.rules.Explanation;
@@ -41,10 +44,7 @@ final class HtmlHistory {
   private void write(Analysis analysis) throws IOException {
     json.writeStartObject();
     json.writeStringField(
-        "command",
-        analysis.runs().isEmpty()
-            ? ""
-            : String.join(" ", analysis.runs().get(0).start().command()));
+        "command", analysis.runs().isEmpty() ? "" : command(analysis.runs().get(0)));
     json.writeArrayFieldStart("findings");
     for (Finding finding : analysis.findings()) {
       row(
@@ -65,6 +65,15 @@ final class HtmlHistory {
     json.writeEndArray();
     json.writeNumberField("omittedRows", omittedRows);
     json.writeEndObject();
+  }
+
+  private static String command(Run run) {
+    List<String> words = new ArrayList<>(run.start().command());
+    if (!words.isEmpty()) {
+      words.set(0, Names.fileName(words.get(0)));
+    }
+    words.replaceAll(word -> word.contains(" ") ? '"' + word + '"' : word);
+    return String.join(" ", words);
   }
 
   private static List<Track> mostTellingFirst(Analysis analysis) {

@@ -24,7 +24,9 @@ function diagram(finding) {
     .map(index => column(finding.threads[index], finding.steps.filter(step => step.thread === index)));
   const arrows = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   const board = element("div", "diagram", ...columns.map(each => each.node), arrows);
-  new ResizeObserver(() => drawArrows(arrows, columns, finding.evidence !== "inferred")).observe(board);
+  const draw = () => drawArrows(arrows, columns, finding.evidence !== "inferred");
+  queueMicrotask(draw); // By then the board is in the page, and has a size.
+  new ResizeObserver(draw).observe(board);
   return element("div", columns.length > 1 ? "drawing wide" : "drawing", board);
 }
 
