@@ -106,6 +106,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/analyzer.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

@@ -11,8 +11,9 @@ int main(int argc, char **argv)
     if (!has_command || asks_for_help(argv + 1)) {
         char **analyzer = analyzer_command(argv + 1);
         execvpe(analyzer[0], analyzer, analyzer_environment());
-        fail(EXIT_OWN_FAILURE, "cannot start %s: %s. Install Java 17 or later, or set JAVA_HOME.",
-             analyzer[0], strerror(errno));
+        fail(EXIT_OWN_FAILURE,
+             "cannot start %s: %s. Install Java 17 or later, or set INITWATCH_JAVA.", analyzer[0],
+             strerror(errno));
     }
     struct invocation invocation = parse_invocation(argv + 1);
     const char *program = check_command(invocation.command);

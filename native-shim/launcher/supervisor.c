@@ -125,8 +125,9 @@ pid_t start_watcher(const struct invocation *invocation, const struct log_folder
         (void)signal(SIGXFSZ, SIG_IGN);
         char **analyzer = analyzer_command(arguments);
         execvpe(analyzer[0], analyzer, analyzer_environment());
-        fail(EXIT_NOT_FOUND, "cannot start %s: %s. Install Java 17 or later, or set JAVA_HOME.",
-             analyzer[0], strerror(errno));
+        fail(EXIT_NOT_FOUND,
+             "cannot start %s: %s. Install Java 17 or later, or set INITWATCH_JAVA.", analyzer[0],
+             strerror(errno));
     }
     watcher.ended = watcher.pid < 0;
     watcher.status = W_EXITCODE(EXIT_CANNOT_RUN, 0);

@@ -2,29 +2,23 @@ package org.initwatch.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
-import org.initwatch.log.LogFolders;
-import org.initwatch.model.Run;
 import org.initwatch.report.DiffReport;
 import org.initwatch.report.LibsReport;
 import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
 import org.initwatch.report.Terminal;
 import org.initwatch.report.Timeline;
-import org.initwatch.rules.Analysis;
 import org.initwatch.rules.Explanation;
 import org.initwatch.watch.Attachment;
-import org.initwatch.watch.Recording;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -48,13 +42,15 @@ final class Commands {
   private static final String LOG_FOLDER = "A folder that --log named, or one run's inside it.";
 
   private final PrintStream out;
+  private final Logs logs;
 
-  private Commands(PrintStream out) {
+  private Commands(PrintStream out, PrintStream err) {
+    this.logs = new Logs(err);
     this.out = out;
   }
 
   static int execute(String[] arguments, PrintStream out, PrintStream err) {
-    CommandLine line = new CommandLine(new Commands(out)).setExpandAtFiles(false);
+    CommandLine line = new CommandLine(new Commands(out, err)).setExpandAtFiles(false);
     line.getCommandSpec().version("initwatch " + Installation.version());
     line.setOut(new PrintWriter(out, true, UTF_8)).setErr(new PrintWriter(err, true, UTF_8));
     Usage.arrange(line);
@@ -173,14 +169,14 @@ final class Commands {
       @Parameters(paramLabel = "DIR", arity = "1..*", description = LOG_FOLDER)
           List<Path> folders) {
     Options options = reportOptions.parse(null);
-    return Reports.publish(Analysis.of(read(folders)), options, out, false);
+    return Reports.publish(logs.analyse(folders), options, out, false);
   }
 
   @Command(
       name = "timeline",
       description = "Print loads, constructors, class initialisers and tool start-up in order.")
   int timeline(@Parameters(paramLabel = "DIR", description = LOG_FOLDER) Path folder) {
-    read(List.of(folder)).forEach(run -> Timeline.print(run, out));
+    logs.read(List.of(folder)).forEach(run -> Timeline.print(run, out));
     return 0;
   }
 
@@ -189,7 +185,7 @@ final class Commands {
       description =
           "Say who loaded each library and how, what failed to load, and what is there twice.")
   int libs(@Parameters(paramLabel = "DIR", description = LOG_FOLDER) Path folder) {
-    LibsReport.print(read(List.of(folder)), out);
+    LibsReport.print(logs.read(List.of(folder)), out);
     return 0;
   }
 
@@ -199,7 +195,7 @@ final class Commands {
   int diff(
       @Parameters(paramLabel = "OLD", description = LOG_FOLDER) Path before,
       @Parameters(paramLabel = "NEW", description = "The log to compare it with.") Path after) {
-    DiffReport.print(Analysis.of(read(List.of(before))), Analysis.of(read(List.of(after))), out);
+    DiffReport.print(logs.analyse(List.of(before)), logs.analyse(List.of(after)), out);
     return 0;
   }
 
@@ -256,7 +252,7 @@ final class Commands {
   }
 
   @Command(name = "completion", description = "Print the completion script for bash and zsh.")
-  int completion() {
+  int completion() throws IOException {
     out.print(Usage.completion(new CommandLine(this)));
     return 0;
   }
@@ -273,19 +269,5 @@ final class Commands {
               default -> throw new Failure("path takes agent or shim, not '" + part + "'");
             }));
     return 0;
-  }
-
-  static List<Run> read(List<Path> folders) {
-    Set<Path> seen = new HashSet<>();
-    List<Run> runs = new ArrayList<>();
-    for (Path folder : folders) {
-      runs.addAll(
-          Recording.readAll(
-              LogFolders.runsIn(folder).stream()
-                  .map(run -> run.toAbsolutePath().normalize())
-                  .filter(seen::add)
-                  .toList()));
-    }
-    return runs;
   }
 }

@@ -1,5 +1,6 @@
 package org.initwatch.cli;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.initwatch.report.Options;
@@ -9,31 +10,31 @@ import picocli.CommandLine.Option;
 /** The options of every command that reports findings. */
 final class ReportOptions {
   @Option(names = "--json", paramLabel = "FILE", description = "Also write the report as JSON.")
-  private @Nullable String json;
+  private @Nullable Path json;
 
   @Option(names = "--html", paramLabel = "FILE", description = "Also write a page with a timeline.")
-  private @Nullable String html;
+  private @Nullable Path html;
 
   @Option(names = "--trace", paramLabel = "FILE", description = "Also write a trace for Perfetto.")
-  private @Nullable String trace;
+  private @Nullable Path trace;
 
   @Option(names = "--junit", paramLabel = "FILE", description = "Also write JUnit XML.")
-  private @Nullable String junit;
+  private @Nullable Path junit;
 
   @Option(names = "--sarif", paramLabel = "FILE", description = "Also write SARIF 2.1.0.")
-  private @Nullable String sarif;
+  private @Nullable Path sarif;
 
   @Option(
       names = "--baseline",
       paramLabel = "FILE",
       description = "Findings that are accepted, and do not fail the run.")
-  private @Nullable String baseline;
+  private @Nullable Path baseline;
 
   @Option(
       names = "--write-baseline",
       paramLabel = "FILE",
       description = "Accept this run's findings, and write them after the lines of --baseline.")
-  private @Nullable String writeBaseline;
+  private @Nullable Path writeBaseline;
 
   @Option(
       names = "--fail-on",
@@ -57,7 +58,7 @@ final class ReportOptions {
     return Options.parse(settings);
   }
 
-  private static void add(List<String> settings, String key, @Nullable String value) {
+  private static void add(List<String> settings, String key, @Nullable Object value) {
     if (value != null) {
       settings.add(key + "=" + value);
     }

@@ -1,5 +1,9 @@
 package org.initwatch.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -17,7 +21,18 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class Usage {
   /** Most used first; picocli would sort them by name. */
   private static final List<String> ORDER =
-      List.of("run", "attach", "record", "analyze", "timeline", "libs", "diff", "explain", "demo");
+      List.of(
+          "run",
+          "attach",
+          "record",
+          "analyze",
+          "timeline",
+          "libs",
+          "diff",
+          "explain",
+          "demo",
+          "doctor",
+          "path");
 
   private static final String EXAMPLES =
       """
@@ -82,8 +97,11 @@ final class Usage {
   }
 
   /** A script for bash and zsh. */
-  static String completion(CommandLine line) {
-    return AutoComplete.bash("initwatch", line);
+  static String completion(CommandLine line) throws IOException {
+    try (InputStream rest = Usage.class.getResourceAsStream("after-dashes.bash")) {
+      return AutoComplete.bash("initwatch", line)
+          + new String(Objects.requireNonNull(rest).readAllBytes(), UTF_8);
+    }
   }
 
   static String explain(ParameterException mistake) {

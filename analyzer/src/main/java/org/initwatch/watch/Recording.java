@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.EventCodec;
@@ -61,12 +62,12 @@ public final class Recording implements AutoCloseable {
    * Reads the runs in one folder. One that cannot be read is a gap in the others, so that one
    * rank's full disk does not hide another's deadlock.
    */
-  public static List<Run> readAll(List<Path> folders) {
+  public static List<Run> readAll(List<Path> folders, Consumer<Run> onStart) {
     List<Recording> readable = new ArrayList<>();
     List<Failure> failures = new ArrayList<>();
     for (Path folder : folders) {
       try {
-        readable.add(replay(folder));
+        readable.add(replay(folder, onStart));
       } catch (Failure e) {
         failures.add(e);
       }
@@ -80,11 +81,12 @@ public final class Recording implements AutoCloseable {
 
   /** Reads a stored run. */
   public static Run read(Path folder) {
-    return replay(folder).run();
+    return replay(folder, unused -> {}).run();
   }
 
-  private static Recording replay(Path folder) {
+  private static Recording replay(Path folder, Consumer<Run> onStart) {
     try (Recording recording = new Recording(null, null, new ElfFiles())) {
+      onStart.accept(recording.run());
       LogReader.Ending ending =
           LogReader.exists(folder) ? LogReader.read(folder, recording::learn) : null;
       if (ending == null || !ending.whole()) {
