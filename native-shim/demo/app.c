@@ -9,7 +9,7 @@ int __libc_start_main(int (*main)(int, char **), int argc, char **argv, void (*i
 
 static int import_framework(int argc, char **argv)
 {
-    return argc == 2 && dlopen(argv[1], RTLD_NOW) ? 0 : 1;
+    return argc >= 2 && dlopen(argv[1], RTLD_NOW) ? 0 : 1;
 }
 
 void start_app(long *stack)

@@ -67,18 +67,14 @@ static char *find_java(void)
     return getenv("JAVA_HOME") ? formatted("%s/bin/java", getenv("JAVA_HOME")) : "java";
 }
 
-/* Java splits its paths at colons. */
-static char *installed_for_java(const char *relative_path)
-{
-    char *path = installed(relative_path);
-    return strchr(path, ':') ? installed_without_separators(relative_path) : path;
-}
-
 char **analyzer_command(char **arguments)
 {
+    /* A link is no help here: Java follows it, and then splits the path. */
+    if (strchr(installed(""), ':'))
+        fail(EXIT_CANNOT_RUN, "Java cannot run from a path with a colon. Move %s.", installed(""));
     char *start[] = {
         find_java(),
-        formatted("-XX:SharedArchiveFile=%s", installed_for_java("lib/analyzer.jsa")),
+        formatted("-XX:SharedArchiveFile=%s", installed("lib/analyzer.jsa")),
         "-Xlog:disable",
         "-Xshare:auto",
         "-XX:+UnlockDiagnosticVMOptions",
@@ -94,10 +90,10 @@ char **analyzer_command(char **arguments)
         "-XX:ReservedCodeCacheSize=32m",
         "-Dsun.misc.unsafe.memory.access=allow",
         formatted("-Djava.io.tmpdir=%s", temporary_root()),
-        formatted("-Djffi.boot.library.path=%s", installed_for_java("lib/jni")),
+        formatted("-Djffi.boot.library.path=%s", installed("lib/jni")),
         formatted("-Dinitwatch.home=%s", installed("")),
         "-jar",
-        installed_for_java("lib/analyzer.jar")};
+        installed("lib/analyzer.jar")};
     size_t count = 0;
     while (arguments[count])
         count++;

@@ -58,6 +58,8 @@ static int create_in(const char *parent, const char *prefix, struct log_folder *
         close(descriptor);
     if (!error && !journal_open(path))
         error = ENOMEM;
+    if (!error)
+        journal->kernel = journal_kernel();
     if (error) {
         unlink(path);
         rmdir(folder->path);

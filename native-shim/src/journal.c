@@ -60,6 +60,17 @@ long journal_create(int descriptor)
     return result < 0 ? result : 0;
 }
 
+uint64_t journal_kernel(void)
+{
+    char id[40] = {0};
+    long descriptor = SYSCALL(open, "/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    long length = SYSCALL(read, descriptor, id, sizeof id - 1);
+    SYSCALL(close, descriptor);
+    return length > 0 ? text_hash(id) : 0;
+}
+
 bool journal_open(const char *path)
 {
     long descriptor = SYSCALL(open, path, O_RDWR | O_CLOEXEC | O_NOCTTY);

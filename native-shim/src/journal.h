@@ -31,5 +31,7 @@ bool journal_open(const char *path);
 /* For a SIGBUS handler. If the address is the journal's, someone has cut the file short: stops
  * recording, and lets the access that faulted go on in private memory. */
 bool journal_abandon(const void *fault_address);
+/* A value for the header's `kernel`, or 0 if /proc does not say. */
+uint64_t journal_kernel(void);
 void journal_append(int pid, int tid, const struct event *event);
 struct timespec journal_now(clockid_t clock);

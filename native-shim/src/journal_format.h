@@ -31,6 +31,7 @@ struct journal_header {
     uint64_t heartbeat;     /* the watcher changes it while it works */
     uint64_t finished;      /* 1 plus the command's wait status, once it has ended */
     uint64_t reported;      /* 1 once the watcher of an adopted JVM has ended */
+    uint64_t kernel;        /* tells the running kernel that made the journal from others, or 0 */
 };
 
 struct journal_record {

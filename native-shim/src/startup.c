@@ -24,16 +24,29 @@ static void find_clock(void)
             journal_clock = (__typeof__(journal_clock))dynamic_address(map, "__vdso_clock_gettime");
 }
 
+static const char *const rank_variables[] = {RANK_VARIABLES};
+
+/* srun hands our variables to ranks on other hosts, where a shared folder may show them the
+ * journal. Mappings on two hosts would overwrite each other. Only ranks pay for this check. */
+static bool is_rank_on_another_host(void)
+{
+    for (size_t i = 0; i < COUNT(rank_variables) && journal->kernel; i++)
+        if (environment_value(glibc_environment(), rank_variables[i])) {
+            uint64_t here = journal_kernel();
+            return here && here != journal->kernel;
+        }
+    return false;
+}
+
 /* One launcher may start many ranks, so each process tells its own. */
 static void record_rank(void)
 {
-    static const char *const variables[] = {RANK_VARIABLES};
-    for (size_t i = 0; i < COUNT(variables); i++) {
-        const char *value = environment_value(glibc_environment(), variables[i]);
+    for (size_t i = 0; i < COUNT(rank_variables); i++) {
+        const char *value = environment_value(glibc_environment(), rank_variables[i]);
         if (value)
             journal_append(
                 self.pid, self.tid,
-                &(struct event){KIND_RANK_VARIABLE, TEXTS(value - text_length(variables[i]))});
+                &(struct event){KIND_RANK_VARIABLE, TEXTS(value - text_length(rank_variables[i]))});
     }
 }
 
@@ -47,6 +60,10 @@ void startup_begin(void)
     const char *path = environment_value(glibc_environment(), JOURNAL_VARIABLE "=");
     if (!path || !journal_open(path))
         return;
+    if (is_rank_on_another_host()) {
+        STORE(journal, NULL);
+        return;
+    }
     find_clock();
     glibc_find_loader_locks();
     startup_admit_watcher();

@@ -20,13 +20,27 @@ class DoctorTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"'', false, OK", "0, false, OK", "1, false, NOTE", "1, true, OK", "2, false, FAIL", "2, true, OK", "3, true, FAIL"})
-  void yamaIsJudgedByWhatItForbidsThisUser(String scope, boolean privileged, Check.Result expected) {
+  @CsvSource({
+    "'', false, OK",
+    "0, false, OK",
+    "1, false, NOTE",
+    "1, true, OK",
+    "2, false, FAIL",
+    "2, true, OK",
+    "3, true, FAIL"
+  })
+  void yamaIsJudgedByWhatItForbidsThisUser(
+      String scope, boolean privileged, Check.Result expected) {
     assertIs(expected, Doctor.ptrace(scope, privileged));
   }
 
   @ParameterizedTest
-  @CsvSource({"0, 999, FAIL, TMPDIR", "8, 999, NOTE, TMPDIR", "999, 0, FAIL, ulimit", "999, 999, OK, ''"})
+  @CsvSource({
+    "0, 999, FAIL, TMPDIR",
+    "8, 999, NOTE, TMPDIR",
+    "999, 0, FAIL, ulimit",
+    "999, 999, OK, ''"
+  })
   void theRemedyForLittleRoomNamesTheTighterLimit(
       long freeMebibytes, long limitMebibytes, Check.Result expected, String remedy) {
     Check check = Doctor.room("/tmp", "TMPDIR", freeMebibytes << 20, limitMebibytes << 20);

@@ -21,7 +21,8 @@ class PresentationTest {
   /** A process that finishes this many loads, and then stays in one. */
   private static Run loading(String host, long epochMillis, int loads) {
     RunBuilder log = new RunBuilder();
-    log.accept(new Entry(0, 7, 7, new Event.RunStart(epochMillis, host, "", "", List.of(), List.of())));
+    log.accept(
+        new Entry(0, 7, 7, new Event.RunStart(epochMillis, host, "", "", List.of(), List.of())));
     for (int i = 0; i < loads; i++) {
       log.accept(new Entry(0, 7, 7, new Event.Begin(Activity.DLOPEN, 8, 0, 0, 0, "libok.so")));
       log.accept(new Entry(0, 7, 7, new Event.End(Activity.DLOPEN, 8, Outcome.SUCCEEDED, 0)));
@@ -46,8 +47,7 @@ class PresentationTest {
   @Test
   void inATraceHostsThatShareAPidStayApartAndFollowTheWallClock() throws Exception {
     Analysis analysis = Analysis.of(List.of(loading("a", 5000, 0), loading("b", 5002, 0)));
-    List<JsonNode> loads =
-        new ObjectMapper().readTree(TraceReport.of(analysis)).findParents("dur");
+    List<JsonNode> loads = new ObjectMapper().readTree(TraceReport.of(analysis)).findParents("dur");
     assertNotEquals(loads.get(0).get("pid"), loads.get(1).get("pid"));
     assertEquals(2000, loads.get(1).get("ts").asInt() - loads.get(0).get("ts").asInt());
   }

@@ -104,7 +104,11 @@ class JobTest {
     add(stuck, PID, new Event.Begin(Activity.CONSTRUCTOR, insideTheCall, 0, 0, 0, ""));
     ThreadSample thread =
         new ThreadSample(
-            PID, "app", Wait.of(Wait.State.RUNNING, ""), List.of(), Scene.stack("app:main", BARRIER, WORK));
+            PID,
+            "app",
+            Wait.of(Wait.State.RUNNING, ""),
+            List.of(),
+            Scene.stack("app:main", BARRIER, WORK));
     add(stuck, PID, new Event.Snapshot("app", 0, false, false, false, true, List.of(thread)));
     add(stuck, PID, new Event.Timeout(1000));
     assertEquals(

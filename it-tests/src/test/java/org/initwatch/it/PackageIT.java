@@ -58,7 +58,8 @@ class PackageIT {
 
   @Test
   void theNoticeNamesEveryLibraryInTheJar() throws Exception {
-    String groups = "unzip -Z1 \"$P/lib/analyzer.jar\" '*/pom.xml' | cut -d/ -f3 | grep -v initwatch";
+    String groups =
+        "unzip -Z1 \"$P/lib/analyzer.jar\" '*/pom.xml' | cut -d/ -f3 | grep -v initwatch";
     assertContains(
         Files.readString(home.resolve("NOTICE")),
         expect(0, groups).out().lines().toArray(String[]::new));
@@ -69,7 +70,13 @@ class PackageIT {
     Case livelock = Case.named("ompt-openblas-livelock/hang");
     Product.Result result =
         livelock.execute(
-            "env", "-uJAVA_HOME", "PATH=/nowhere", "TMPDIR=" + root + "/tmp", home + "/bin/initwatch", "run", "--");
+            "env",
+            "-uJAVA_HOME",
+            "PATH=/nowhere",
+            "TMPDIR=" + root + "/tmp",
+            home + "/bin/initwatch",
+            "run",
+            "--");
     assertEquals(66, result.status(), result.toString());
     assertContains(result.err(), "DEADLOCK init-reentry", "libprofiler-sdk.so", "libomp");
   }
@@ -103,17 +110,27 @@ class PackageIT {
   }
 
   @Test
-  void aCopyWithNewTimeStampsAndAColonInItsPathWorksWithoutAWord() throws Exception {
+  void aCopyWithNewTimeStampsWorksWithoutAWordUntilItsPathHasAColon() throws Exception {
     Product.Result result =
-        expect(3, "cp -R \"$P\" a:b && exec a:b/bin/initwatch run -- sh -c 'echo out; exit 3'");
+        expect(3, "cp -R \"$P\" copy && exec copy/bin/initwatch run -- sh -c 'echo out; exit 3'");
     assertEquals(new Product.Result(3, "out\n", ""), result);
+    assertContains(
+        expect(3, "mv copy a:b && exec a:b/bin/initwatch run -- sh -c 'exit 3'").err(),
+        "Java cannot run from a path with a colon");
   }
 
   @Test
   void aJvmGetsTheAgentFromAPathWithSpaces() throws Exception {
     Product.Result result =
         Case.named("jvm-onload-findclass/hang")
-            .execute("env", "TMPDIR=" + root + "/tmp", home + "/bin/initwatch", "run", "--log", root + "/jvm", "--");
+            .execute(
+                "env",
+                "TMPDIR=" + root + "/tmp",
+                home + "/bin/initwatch",
+                "run",
+                "--log",
+                root + "/jvm",
+                "--");
     assertEquals(66, result.status(), result.toString());
     assertContains(expect(0, "\"$P/bin/initwatch\" timeline jvm").out(), "System.load");
   }

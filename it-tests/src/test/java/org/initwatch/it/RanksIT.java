@@ -2,6 +2,7 @@ package org.initwatch.it;
 
 import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
@@ -30,11 +31,16 @@ class RanksIT {
         Product.execute(
             folder,
             Map.of(
-                "IW", Product.LAUNCHER,
-                "MPIRUN", MPIRUN,
-                "JOB", built + "/job",
-                "LIVELOCK", Product.HOME + "/lib/demo/libbinding.so",
-                "TMPDIR", folder.toString()),
+                "IW",
+                Product.LAUNCHER,
+                "MPIRUN",
+                MPIRUN,
+                "JOB",
+                built + "/job",
+                "LIVELOCK",
+                Product.HOME + "/lib/demo/libbinding.so",
+                "TMPDIR",
+                folder.toString()),
             List.of("bash", "-c", script));
     assertEquals(status, result.status(), result.toString());
     return result;
@@ -72,7 +78,22 @@ class RanksIT {
         expect(66, "SLURM_PROCID=0 $IW run --json report.json -- $MPIRUN $JOB 2 $LIVELOCK").err(),
         "DEADLOCK init-reentry in job on rank 2 ",
         "ranks 0-1, 3: only waiting, in MPI_Barrier");
-    assertEquals(List.of("0", "1", "3"), onlyFinding().get("waitingRanks").findValuesAsText("rank"));
+    assertEquals(
+        List.of("0", "1", "3"), onlyFinding().get("waitingRanks").findValuesAsText("rank"));
+  }
+
+  @Test
+  void aRankOnAnotherHostRunsAndKeepsOutOfThisHostsJournal() throws Exception {
+    // The journal is made to look as if another kernel had begun it.
+    Samples.build(
+        "job",
+        folder,
+        "gcc -I\"$SRC/../../../../../native-shim/src\" \"$SRC/move_journal.c\" -o move_journal");
+    String script = "RANK=1 basename near; ./move_journal && RANK=2 dirname far/away";
+    assertEquals("near\nfar\n", expect(0, "$IW record --log logs -- sh -c '" + script + "'").out());
+    String recorded = expect(0, "$IW analyze --trace /dev/stdout logs").out();
+    assertContains(recorded, "rank 1: basename");
+    assertFalse(recorded.contains("rank 2"), recorded);
   }
 
   @Test

@@ -44,7 +44,9 @@ class UsageIT {
             offer analyze --baseline acc; offer run -- sha256s
             """);
     assertEquals(
-        "doctor\n--html\nhazard\ninit-reentry\naccepted.txt\nsha256sum\n", result.out(), result.toString());
+        "doctor\n--html\nhazard\ninit-reentry\naccepted.txt\nsha256sum\n",
+        result.out(),
+        result.toString());
   }
 
   @Test
@@ -52,7 +54,10 @@ class UsageIT {
     Product.Result result = Product.shell(folder, "touch file; $IW doctor --log file/logs");
     assertEquals(125, result.status(), result.toString());
     assertContains(
-        result.out(), "FAIL  room for logs  cannot write in file/logs", "Set --log", "ok    self-test");
+        result.out(),
+        "FAIL  room for logs  cannot write in file/logs",
+        "Set --log",
+        "ok    self-test");
   }
 
   @Test
@@ -67,7 +72,8 @@ class UsageIT {
   }
 
   private String onTerminal(String variables) throws Exception {
-    String shown = Product.shell(folder, variables + " script -qc '$IW analyze log' /dev/null").out();
+    String shown =
+        Product.shell(folder, variables + " script -qc '$IW analyze log' /dev/null").out();
     assertContains(shown, "STALL");
     return shown;
   }
