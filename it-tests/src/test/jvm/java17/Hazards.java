@@ -90,7 +90,7 @@ class Hazards {
     Hangs.Unpacked.load();
     Threads.luckily(
         () -> Hangs.Unpacked.lockBoth(true, false), () -> Hangs.Unpacked.lockBoth(false, false));
-    System.out.println("locked");
-    System.in.read();
+    // The watcher reads a deleted library from the live process.
+    Threads.pause(Healthy.LONG);
   }
 }

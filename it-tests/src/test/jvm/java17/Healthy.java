@@ -107,6 +107,38 @@ class Healthy {
     Threads.together(() -> Collecting.read(), () -> Collecting.read());
   }
 
+  /** Threads that wake into a long pause sleep with no time limit, under their old frames. */
+  static void timedWaitsThatEndDuringACollection() throws Exception {
+    Account a = new Account();
+    Account b = new Account();
+    long end = System.nanoTime() + 2 * LONG * 1_000_000L;
+    Thread collector =
+        Threads.start(
+            "collector",
+            () -> {
+              Object[] chain = null;
+              for (int i = 0; i < 12_000_000; i++) {
+                chain = new Object[] {chain};
+              }
+              while (System.nanoTime() < end && chain != null) {
+                System.gc();
+              }
+            });
+    Threads.together(() -> keepTrying(a.lock, b.lock, end), () -> keepTrying(b.lock, a.lock, end));
+    collector.join();
+  }
+
+  private static void keepTrying(Lock held, Lock tried, long end) throws Exception {
+    held.lock();
+    Threads.meet();
+    while (System.nanoTime() < end) {
+      if (tried.tryLock(20, TimeUnit.MILLISECONDS)) {
+        tried.unlock();
+      }
+    }
+    held.unlock();
+  }
+
   static void slowShutdownHook() {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> Threads.pause(LONG), "flush"));
     System.out.println("done");

@@ -24,7 +24,7 @@ public final class Names {
           "[-_]?(\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|(?<!x86_|x86_6)\\d{15,})");
   private static final Pattern JDK_CLASS =
       Pattern.compile(
-          "(java|javax|jdk|sun|com\\.sun\\.(?!jna\\.)\\w+|org\\.initwatch\\.agent)\\..*");
+          "(java|javax|jdk|sun|com\\.sun\\.(?!jna\\.)\\w+|org\\.(initwatch\\.agent|junit|apache\\.maven\\.surefire))\\..*");
 
   private Names() {}
 
@@ -51,7 +51,10 @@ public final class Names {
     return VERSION_OR_HASH.matcher(ABI_TAG.matcher(name).replaceFirst("")).replaceAll("");
   }
 
-  /** Whether the class is the JDK's or the agent's, which only act for their callers. */
+  /**
+   * Whether the class is the JDK's, the test runner's or the agent's, which only act for their
+   * callers.
+   */
   public static boolean isJdkClass(String name) {
     return JDK_CLASS.matcher(name).matches();
   }

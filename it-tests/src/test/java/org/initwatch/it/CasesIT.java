@@ -24,8 +24,8 @@ class CasesIT {
 
   @TempDir Path scratch;
 
-  static Stream<Case> nativeCases() throws IOException {
-    return Case.all().stream().filter(each -> !each.needsConda() && !each.name().contains("jvm-"));
+  static Stream<Case> cases() throws IOException {
+    return Case.all().stream().filter(each -> !each.needsConda());
   }
 
   static Stream<Case> torchCases() throws IOException {
@@ -33,8 +33,8 @@ class CasesIT {
   }
 
   @ParameterizedTest(name = "{0}")
-  @MethodSource("nativeCases")
-  void aNativeCaseGetsItsVerdict(Case each) throws Exception {
+  @MethodSource("cases")
+  void aCaseGetsItsVerdict(Case each) throws Exception {
     check(each);
   }
 

@@ -15,6 +15,8 @@ public final class Joins {
   private Joins() {}
 
   public static void threadEnding() {
+    // The shim saw the thread before the JVM named it.
+    Shim.nameThread(Thread.currentThread().getName());
     long id = Thread.currentThread().getId();
     ended.set(slot(id), id << TID_BITS | Shim.tid());
   }

@@ -1,8 +1,10 @@
 package org.initwatch.probe.hotspot;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.Signals;
@@ -27,6 +29,7 @@ public final class HotSpotProbe implements RuntimeProbe {
   record Layout(PagedMemory memory, VmStructs vm, Pointers pointers) {}
 
   private final Map<Identity, Layout> layouts = new LinkedHashMap<>();
+  private final Set<String> unknown = new HashSet<>();
 
   @Override
   public List<ThreadSample> refine(ProbedProcess process, List<ThreadSample> threads) {
@@ -37,16 +40,20 @@ public final class HotSpotProbe implements RuntimeProbe {
     process.keepDeletedLibraries();
     Layout layout = null;
     try {
-      layout = layout(process, library);
+      layout = unknown.contains(library.path()) ? null : layout(process, library);
       return layout == null ? unread(threads) : new Survey(process, layout).describe(threads);
     } catch (UnknownLayoutException e) {
+      unknown.add(library.path());
       process.noteLimit(
           "Java's threads and locks could not be read from "
               + library.path()
               + ": "
               + e.getMessage());
       return unread(threads);
+    } catch (IndexOutOfBoundsException torn) {
+      return unread(threads); // It changed as it was read; the next look starts afresh.
     } finally {
+      // Lets go of the pages.
       if (layout != null) {
         layout.memory().refresh(process.memory());
       }

@@ -181,7 +181,7 @@ final class JavaWaits {
 
   private Wait parkedOn(long blocker, JavaStack stack) {
     String type = heap.className(blocker);
-    if (type.startsWith(LOCKS + "Reentrant")) {
+    if (type.startsWith(LOCKS + "Reentrant") && type.endsWith("Sync")) {
       return forLock(blocker, type.substring(0, type.indexOf('$')), stack);
     }
     if (heap.isA(blocker, "java.util.concurrent.FutureTask")) {
