@@ -35,17 +35,25 @@ uintptr_t objects_address_of(const void *handle)
     return 0;
 }
 
+/* It is at the base, or, in an object linked for a fixed address, just before the first table. */
+static uintptr_t find_elf_header(const struct link_map *map)
+{
+    static const uint32_t magic = 0x464c457f; /* "\177ELF" */
+    if (map->l_addr && safely_equals(map->l_addr, magic))
+        return map->l_addr;
+    const void *hashes = dynamic_table(map, DT_GNU_HASH);
+    uintptr_t page = (uintptr_t)(hashes ? hashes : dynamic_table(map, DT_HASH)) & -(uintptr_t)PAGE_BYTES;
+    return safely_equals(page, magic) ? page : 0;
+}
+
 static const Elf64_Phdr *program_headers(const struct link_map *map, size_t *count)
 {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)map->l_addr;
-    if (map->l_addr && safely_equals(map->l_addr, 0x464c457f /* "\177ELF" */)) {
-        const Elf64_Phdr *first = (const Elf64_Phdr *)(map->l_addr + header->e_phoff);
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)find_elf_header(map);
+    if (header) {
+        const Elf64_Phdr *first = (const Elf64_Phdr *)((uintptr_t)header + header->e_phoff);
         *count = header->e_phnum;
-        return header->e_phoff + *count * sizeof *first <= PAGE_BYTES ||
-                       (is_readable((uintptr_t)first) &&
-                        is_readable((uintptr_t)(first + *count) - 1))
-                   ? first
-                   : NULL;
+        bool in_first_page = header->e_phoff + *count * sizeof *first <= PAGE_BYTES;
+        return in_first_page || (is_readable((uintptr_t)first) && is_readable((uintptr_t)(first + *count) - 1)) ? first : NULL;
     }
     if (map != glibc_first_map())
         return NULL;

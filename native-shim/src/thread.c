@@ -1,5 +1,6 @@
 #include "thread.h"
 #include "loads.h"
+#include "real.h"
 #include "startup.h"
 #include <sys/prctl.h>
 
@@ -22,6 +23,9 @@ static void record_thread_start(const struct thread_origin *origin)
 
 void thread_announce(const struct thread_origin *origin)
 {
+    /* The fast paths of an announced thread call these unchecked. */
+    (void)REAL(pthread_mutex_lock);
+    (void)REAL(pthread_mutex_unlock);
     self.top = HOLDS_EMPTY;
     self.pid = (int32_t)SYSCALL(getpid);
     self.tid = (int32_t)SYSCALL(gettid);

@@ -137,18 +137,15 @@ public final class Probe {
     int reader = now.keySet().iterator().next();
     try (ProbedProcess process = new ProbedProcess(pid, reader, image, tools.files)) {
       boolean unreadable = Procfs.read(pid, "task/" + reader + "/syscall").isEmpty();
-      denied = unreadable && hasMemory(reader);
+      denied = unreadable && !Procfs.isLeaving(pid, reader);
       return unreadable ? null : snapshot(process, now, depth);
     } catch (IOException e) {
-      denied = hasMemory(reader);
+      denied = !Procfs.isLeaving(pid, reader);
       return null;
     }
   }
 
-  // A large process, such as a JVM, goes on exiting for a while after it has let go of its memory.
-  private boolean hasMemory(int tid) {
-    return Procfs.read(pid, "task/" + tid + "/status").contains("VmSize");
-  }
+  
 
   private Map<Integer, Sighting> sight() {
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();

@@ -55,6 +55,11 @@ public final class Procfs {
     return Status.parse(read(pid, "task/" + tid + "/status"));
   }
 
+  /** Whether a thread has ended, or has let go of its memory, as a large process does long before it ends. */
+  static boolean isLeaving(int pid, int tid) {
+    return field(read(pid, "task/" + tid + "/status"), "VmSize").isEmpty();
+  }
+
   /** Whether any thread of the process has yet to end. */
   public static boolean isAlive(int pid) {
     return !status(pid, pid).hasEnded() || threads(pid).size() > 1;

@@ -70,7 +70,7 @@ final class Tracer {
   void stepWhile(int tid, Predicate<Stop> goOn) {
     NativeLibraries.C c = NativeLibraries.c();
     if (c == null || late.contains(tid) || c.ptrace(PTRACE_SEIZE, tid, 0, 0) != 0) {
-      refused |= !late.contains(tid) && !Procfs.status(tid, tid).hasEnded();
+      refused |= !late.contains(tid) && !Procfs.isLeaving(tid, tid);
       return;
     }
     c.ptrace(PTRACE_INTERRUPT, tid, 0, 0);

@@ -142,7 +142,7 @@ final class DeadlockReport {
       if (opens) {
         return Explanation.INIT_REENTRY;
       }
-      if (wanted.isInitialisation()) {
+      if (wanted.isInitialisation() || startsTool()) {
         return Stacks.reentered(last.frames()) != null
             ? Explanation.STARTUP_HOOK
             : Explanation.INIT_REENTRY;
@@ -157,7 +157,7 @@ final class DeadlockReport {
     if (threads.stream().anyMatch(thread -> thread.waiting().resource().isLoaderLock())) {
       return Explanation.LOADER_CYCLE;
     }
-    if (threads.stream().anyMatch(thread -> thread.waiting().resource().isInitialisation())) {
+    if (startsTool() || threads.stream().anyMatch(thread -> thread.waiting().resource().isInitialisation())) {
       return Explanation.INIT_CYCLE;
     }
     return closed
@@ -167,6 +167,10 @@ final class DeadlockReport {
 
   private List<Resource> awaited() {
     return threads.stream().map(thread -> thread.waiting().resource()).toList();
+  }
+
+  private boolean startsTool() {
+    return stories.stream().flatMap(story -> story.spans().stream()).anyMatch(span -> span.activity().isToolStart());
   }
 
   private String summary(Explanation rule) {
