@@ -72,14 +72,15 @@ static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    if (!LIKELY(self.top == HOLDS_EMPTY && !mutex_is_taken(mutex) ))
+    if (!LIKELY(self.top == HOLDS_EMPTY && !mutex_is_taken(mutex)))
         return lock_mutex_slowly(mutex, CALLER);
     /* Noted before it is had, so that the call can be a jump. Readers check the owner. */
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, CALLER);
     self.top = HOLDS_EMPTY + 1;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     /* A hot lock is still noted from last time. */
-    if (!LIKELY(self.holds[HOLDS_EMPTY + 1].address == hold.address && self.holds[HOLDS_EMPTY + 1].tagged_site == hold.tagged_site)) {
+    if (!LIKELY(self.holds[HOLDS_EMPTY + 1].address == hold.address &&
+                self.holds[HOLDS_EMPTY + 1].tagged_site == hold.tagged_site)) {
         self.holds[HOLDS_EMPTY + 1] = hold;
         self.recent[recent_slot(hold.address)] = hold;
     }
@@ -101,7 +102,8 @@ static OUT_OF_LINE int unlock_mutex_slowly(pthread_mutex_t *mutex)
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (!LIKELY(self.top == HOLDS_EMPTY + 1 && self.holds[HOLDS_EMPTY + 1].address == (uintptr_t)mutex ))
+    if (!LIKELY(self.top == HOLDS_EMPTY + 1 &&
+                self.holds[HOLDS_EMPTY + 1].address == (uintptr_t)mutex))
         return unlock_mutex_slowly(mutex);
     self.top = HOLDS_EMPTY;
     return real.pthread_mutex_unlock(mutex);

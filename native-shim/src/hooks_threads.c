@@ -36,6 +36,7 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     thread_prepare();
     thread_notice_fork();
     process_has_threads = true;
+    order_signal(NULL);
     struct launch *launch = take_launch();
     if (!launch)
         return REAL(pthread_create)(handle, attributes, routine, argument);
@@ -90,12 +91,17 @@ static void before_condition_wait(const pthread_mutex_t *mutex, uintptr_t site)
     }
 }
 
+static bool holds_loader_lock(void)
+{
+    return self.top > HOLDS_EMPTY && mutex_owner(loader_locks.load) == self.tid;
+}
+
 static void before_signal(const pthread_cond_t *condition, uintptr_t site)
 {
     if (gil_owns(condition))
         gil_signalled(condition, site);
     else
-        order_signalled();
+        order_signal(condition);
 }
 
 /* Only callers of this exact version bind here; the older one has another layout. */
@@ -108,7 +114,11 @@ CONDITION_VERSION(condition_broadcast, pthread_cond_broadcast);
 EXPORT int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 {
     before_condition_wait(mutex, CALLER);
-    return REAL(pthread_cond_wait)(condition, mutex);
+    if (!holds_loader_lock())
+        return REAL(pthread_cond_wait)(condition, mutex);
+    int result = REAL(pthread_cond_wait)(condition, mutex);
+    order_woken_under_loader_lock(condition, CALLER);
+    return result;
 }
 
 EXPORT int condition_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
@@ -126,18 +136,26 @@ EXPORT int condition_signal(pthread_cond_t *condition)
 
 EXPORT int condition_broadcast(pthread_cond_t *condition)
 {
-    order_signalled();
+    order_signal(condition);
     return REAL(pthread_cond_broadcast)(condition);
 }
 
 EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
 {
-    order_signalled();
+    order_signal(NULL);
     return REAL(pthread_barrier_wait)(barrier);
 }
 
 EXPORT int sem_post(sem_t *semaphore)
 {
-    order_signalled();
+    order_signal(semaphore);
     return REAL(sem_post)(semaphore);
+}
+
+EXPORT int sem_wait(sem_t *semaphore)
+{
+    int result = REAL(sem_wait)(semaphore);
+    if (result == 0 && holds_loader_lock())
+        order_woken_under_loader_lock(semaphore, CALLER);
+    return result;
 }

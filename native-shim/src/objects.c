@@ -42,7 +42,8 @@ static uintptr_t find_elf_header(const struct link_map *map)
     if (map->l_addr && safely_equals(map->l_addr, magic))
         return map->l_addr;
     const void *hashes = dynamic_table(map, DT_GNU_HASH);
-    uintptr_t page = (uintptr_t)(hashes ? hashes : dynamic_table(map, DT_HASH)) & -(uintptr_t)PAGE_BYTES;
+    uintptr_t page =
+        (uintptr_t)(hashes ? hashes : dynamic_table(map, DT_HASH)) & -(uintptr_t)PAGE_BYTES;
     return safely_equals(page, magic) ? page : 0;
 }
 
@@ -53,7 +54,10 @@ static const Elf64_Phdr *program_headers(const struct link_map *map, size_t *cou
         const Elf64_Phdr *first = (const Elf64_Phdr *)((uintptr_t)header + header->e_phoff);
         *count = header->e_phnum;
         bool in_first_page = header->e_phoff + *count * sizeof *first <= PAGE_BYTES;
-        return in_first_page || (is_readable((uintptr_t)first) && is_readable((uintptr_t)(first + *count) - 1)) ? first : NULL;
+        return in_first_page || (is_readable((uintptr_t)first) &&
+                                 is_readable((uintptr_t)(first + *count) - 1))
+                   ? first
+                   : NULL;
     }
     if (map != glibc_first_map())
         return NULL;

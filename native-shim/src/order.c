@@ -6,6 +6,7 @@ enum {
     SEEN_SLOTS = 1 << 15,
     LOCK_SLOTS = 1 << 14,
     SITE_SLOTS = 1 << 10,
+    WAKER_SLOTS = 64,
     PROBES = 4,
     REQUESTS_PER_SITE = 4096,
     CONTENDED_PER_THREAD = 256,
@@ -172,6 +173,12 @@ void order_request(struct hold wanted)
         record_with_holds(KIND_REQUEST, self.epoch, wanted);
 }
 
+static void record_join(int tid, uintptr_t site, uintptr_t request_site, struct hold held)
+{
+    RECORD(KIND_JOIN_UNDER_LOCK, VALUES(tid, site, request_site, hold_resource(held), held.address,
+                                        generation_of(held), hold_site(held)));
+}
+
 void order_join(const struct thread *other, uintptr_t site)
 {
     for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++) {
@@ -184,10 +191,36 @@ void order_join(const struct thread *other, uintptr_t site)
             hold_resource(held) == RESOURCE_READ_LOCK && hold_resource(asked) == RESOURCE_READ_LOCK;
         if (asked.address == held.address && !paces_the_join && !both_read && is_still_held(held) &&
             order_first_time(mix(mix(site, held.tagged_site), asked.tagged_site)))
-            RECORD(KIND_JOIN_UNDER_LOCK,
-                   VALUES(other->tid, site, hold_site(asked), hold_resource(held), held.address,
-                          generation_of(held), hold_site(held)));
+            record_join(other->tid, site, hold_site(asked), held);
     }
+}
+
+/* For an object that was last signalled by a thread that had used the loader lock, who and where.
+ */
+static struct waker {
+    uintptr_t object, site;
+    int tid;
+} wakers[WAKER_SLOTS];
+
+void order_signal(const void *object)
+{
+    struct waker *waker = &wakers[mix(0, (uintptr_t)object) % WAKER_SLOTS];
+    struct hold asked = self.recent[recent_slot((uintptr_t)loader_locks.load)];
+    if (object && asked.address && asked.address == (uintptr_t)loader_locks.load)
+        *waker = (struct waker){(uintptr_t)object, hold_site(asked), self.tid};
+    else if (object && waker->object == (uintptr_t)object)
+        waker->object = 0;
+    for (int i = 0; i < RECENT_SLOTS; i++)
+        self.recent[i].address = 0;
+}
+
+void order_woken_under_loader_lock(const void *object, uintptr_t site)
+{
+    struct waker waker = wakers[mix(0, (uintptr_t)object) % WAKER_SLOTS];
+    uint32_t slot = thread_find((uintptr_t)loader_locks.load);
+    if (slot && waker.object == (uintptr_t)object && waker.tid != self.tid &&
+        order_first_time(mix(site, waker.site)))
+        record_join(waker.tid, site, waker.site, self.holds[slot]);
 }
 
 struct hold wait_begin(struct hold wanted)

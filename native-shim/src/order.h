@@ -12,12 +12,11 @@ void order_renew(const void *address);
 /* The calling thread is about to join `other`. */
 void order_join(const struct thread *other, uintptr_t site);
 
-/* The calling thread has woken another, which may thus come after all that it has done so far. */
-static inline void order_signalled(void)
-{
-    for (int i = 0; i < RECENT_SLOTS; i++)
-        self.recent[i].address = 0;
-}
+/* The calling thread is waking another through `object`, or creating one if that is NULL. The other
+ * may thus come after all that this one has done so far. */
+void order_signal(const void *object);
+/* The calling thread, which holds the loader lock, has been woken through `object`. */
+void order_woken_under_loader_lock(const void *object, uintptr_t site);
 
 /* Tells the probe what the thread may now wait for. Returns what wait_end must be given. */
 struct hold wait_begin(struct hold wanted);

@@ -30,7 +30,7 @@ void *__tls_get_addr(const uintptr_t *module_and_offset);
     X(pthread_rwlock_timedwrlock) X(pthread_rwlock_unlock) X(pthread_rwlock_init) \
     X(pthread_rwlock_destroy) X(pthread_spin_lock) X(pthread_spin_trylock) \
     X(pthread_spin_unlock) X(pthread_cond_wait) X(pthread_cond_timedwait) \
-    X(pthread_cond_signal) X(pthread_cond_broadcast) X(pthread_barrier_wait) X(sem_post) \
+    X(pthread_cond_signal) X(pthread_cond_broadcast) X(pthread_barrier_wait) X(sem_post) X(sem_wait) \
     X(pthread_create) X(pthread_join) X(pthread_key_create) X(pthread_getspecific) \
     X(pthread_setspecific) X(dlopen) X(dlmopen) X(dlclose) X(dlsym) X(dlerror) X(dladdr) \
     X(dladdr1) X(dl_iterate_phdr) X(__cxa_thread_atexit_impl) X(__cxa_atexit) \

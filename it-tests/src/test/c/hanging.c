@@ -282,3 +282,18 @@ void ring_that_may_not_be_inspected(void)
     prctl(PR_SET_DUMPABLE, 0);
     ring_of_five_beside_busy_threads();
 }
+
+static void log_under_spin_lock(int signal_to_raise)
+{
+    static atomic_int busy;
+    while (atomic_exchange(&busy, 1))
+        ;
+    (void)raise(signal_to_raise);
+    busy = 0;
+}
+
+void handler_spins_on_interrupted_lock(void)
+{
+    (void)signal(SIGUSR1, log_under_spin_lock);
+    log_under_spin_lock(SIGUSR1);
+}

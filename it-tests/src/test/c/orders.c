@@ -192,3 +192,32 @@ void join_after_the_thread_said_it_was_past_the_lock(void)
     sem_wait(&ready);
     join_helper_under_first();
 }
+
+static void look_up_then_say_so(void)
+{
+    if (dlsym(RTLD_DEFAULT, "puts"))
+        sem_post(&ready);
+}
+
+static void wait_until_ready(void)
+{
+    sem_wait(&ready);
+}
+
+static void load_plugin_that_waits(void)
+{
+    plugin_on_load = wait_until_ready;
+    dlopen("libplugin.so", RTLD_NOW);
+}
+
+void constructor_waits_for_a_user_of_dlsym(void)
+{
+    one_after_another(look_up_then_say_so, load_plugin_that_waits, NULL);
+}
+
+void constructor_waits_for_the_thread_that_made_it(void)
+{
+    helper = spawn(take_turn, (void *)load_plugin_that_waits);
+    sem_post(&ready);
+    pthread_join(helper, NULL);
+}

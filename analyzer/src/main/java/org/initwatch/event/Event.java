@@ -88,7 +88,10 @@ public sealed interface Event {
   /** A thread asked for a resource while it held others. Each distinct request is recorded once. */
   record Request(long epoch, Hold wanted, List<Hold> held) implements Event {}
 
-  /** A thread joined another while it held a lock that the other had asked for earlier. */
+  /**
+   * A thread joined, or was woken by, another while it held a lock that the other had asked for
+   * earlier.
+   */
   record JoinUnderLock(int joinedTid, long joinSite, long requestSite, Hold lock)
       implements Event {}
 
@@ -127,7 +130,7 @@ public sealed interface Event {
   /**
    * The threads of one process at one moment.
    *
-   * @param caughtSignals bit n-1 is set when signal n has a handler
+   * @param caughtSignals bit n-1 is set when signal n has a handler, and a thread to run it
    * @param mapsDevice whether a device, such as a GPU, can write to the process's memory
    * @param forked whether it is a fork that may have left threads behind
    * @param allThreads false when some thread is missing from the sample

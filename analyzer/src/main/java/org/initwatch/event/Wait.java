@@ -23,7 +23,7 @@ public record Wait(
     POLLING,
     /** In a wait that time, input or another process can end. */
     EXTERNAL,
-    /** In pause or sigsuspend, which only a signal handler ends. */
+    /** In pause, or another wait that is never a fault in itself, and that a handler can end. */
     PAUSED,
     /** Stopped by a signal or a debugger. */
     STOPPED,

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a stack says at the level of libraries. Frames are innermost first. */
 public final class Stacks {
+  /** The function name of the frame that the kernel puts below a signal handler. */
+  public static final String SIGNAL_FRAME = "<signal handler called>";
+
   private static final Pattern TEMPLATE_GLUE =
       Pattern.compile("(void |auto )?std::|__gthread_|_Z(Z?NK?)?St|_ZL\\d+__gthread_");
 
@@ -86,7 +89,8 @@ public final class Stacks {
       // Coming straight back through pthread_once or qsort is no call from outside.
       if (stays.get(i).module.equals(stays.get(0).module)
           && (!stays.get(i - 1).module.equals(stays.get(0).module)
-              || isCalledByLoader(frames.subList(0, stays.get(i).innermost)))) {
+              || frames.subList(stays.get(0).innermost, stays.get(i).innermost).stream()
+                  .anyMatch(Stacks::isCallOut))) {
         return stays.get(i);
       }
     }
@@ -100,6 +104,24 @@ public final class Stacks {
         && frames.stream()
             .skip(stays.get(0).innermost)
             .anyMatch(frame -> Names.isLoader(frame.module()));
+  }
+
+  /** Whether the waiting function is further out on the stack too, with other code in between. */
+  public static boolean reentersFunction(List<Frame> frames) {
+    Stay outer = reentered(frames);
+    Frame waiting = outer == null ? null : frames.get(stays(frames).get(0).innermost);
+    return outer != null
+        && waiting != null
+        && frames.stream()
+            .skip(outer.innermost)
+            .anyMatch(
+                frame ->
+                    frame.module().equals(waiting.module())
+                        && frame.functionOffset() == waiting.functionOffset());
+  }
+
+  private static boolean isCallOut(Frame frame) {
+    return Names.isLoader(frame.module()) || frame.function().equals(SIGNAL_FRAME);
   }
 
   public static boolean isExit(Frame frame) {

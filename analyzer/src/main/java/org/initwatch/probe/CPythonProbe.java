@@ -42,7 +42,7 @@ final class CPythonProbe implements RuntimeProbe {
                       && !Stacks.isCalledByLoader(thread.frames())
                       && thread.tid() == threads.get(0).tid();
               return interruptible
-                  ? thread.with(Wait.of(Wait.State.EXTERNAL, "a Python lock"))
+                  ? thread.with(Wait.of(Wait.State.PAUSED, "a Python lock"))
                   : thread;
             })
         .toList();

@@ -145,8 +145,6 @@ public final class Probe {
     }
   }
 
-  
-
   private Map<Integer, Sighting> sight() {
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();
     for (int tid : Procfs.threads(pid)) {
@@ -208,7 +206,11 @@ public final class Probe {
         depth);
 
     List<ThreadSample> threads = GlibcWaits.linkConditionWaiters(List.copyOf(samples.values()));
-    long caught = now.values().iterator().next().status.caughtSignals();
+    // A signal that every thread blocks, as one does inside its handler, cannot arrive.
+    long caught =
+        now.values().stream()
+            .mapToLong(each -> each.status.caughtSignals() & ~each.status.blockedSignals())
+            .reduce(0, (all, one) -> all | one);
     for (RuntimeProbe runtime : RUNTIMES) {
       threads = runtime.refine(process, threads);
       caught &= ~runtime.ownSignals(process);

@@ -27,7 +27,13 @@ public final class Procfs {
    * @param switches how often it has left a CPU; unchanged means that it has not run
    */
   public record Status(
-      String name, char state, int processId, int ownId, long switches, long caughtSignals) {
+      String name,
+      char state,
+      int processId,
+      int ownId,
+      long switches,
+      long caughtSignals,
+      long blockedSignals) {
 
     public static Status parse(String text) {
       String state = field(text, "State");
@@ -39,7 +45,8 @@ public final class Procfs {
           (int) number(ids.substring(ids.lastIndexOf('\t') + 1), 10),
           number(field(text, "voluntary_ctxt_switches"), 10)
               + number(field(text, "nonvoluntary_ctxt_switches"), 10),
-          number(field(text, "SigCgt"), 16));
+          number(field(text, "SigCgt"), 16),
+          number(field(text, "SigBlk"), 16));
     }
 
     public boolean hasEnded() {
@@ -55,7 +62,10 @@ public final class Procfs {
     return Status.parse(read(pid, "task/" + tid + "/status"));
   }
 
-  /** Whether a thread has ended, or has let go of its memory, as a large process does long before it ends. */
+  /**
+   * Whether a thread has ended, or has let go of its memory, as a large process does long before it
+   * ends.
+   */
   static boolean isLeaving(int pid, int tid) {
     return field(read(pid, "task/" + tid + "/status"), "VmSize").isEmpty();
   }

@@ -16,12 +16,17 @@ import org.initwatch.event.Wait;
 final class RunningThreads {
   private static final long FIRST_PAUSE = 200_000_000;
   private static final long LONGEST_PAUSE = 1_500_000_000;
+
+  /** Between looks at a process that only computes, in case it spins. */
+  private static final long ROUTINE_PAUSE = 4_000_000_000L;
+
   private static final Wait RUNNING = Wait.of(Wait.State.RUNNING, "");
 
   private final Tracer tracer;
   private final Set<List<Object>> openLoops = new HashSet<>();
   private Map<Integer, ShimState> ranBefore = Map.of();
   private Map<Integer, SpinSampler.Spin> spins = Map.of();
+  private long nextRoutine = System.nanoTime() + ROUTINE_PAUSE / 2;
   private long pause = FIRST_PAUSE;
   private long nextSampling = System.nanoTime();
 
@@ -45,6 +50,7 @@ final class RunningThreads {
     Map<Integer, ShimState> states = new HashMap<>();
     Map<Integer, SpinSampler.Spin> found = new HashMap<>();
     boolean sawWork = false;
+    boolean isRoutineDue = depth != Probe.Depth.LIGHT || System.nanoTime() - nextRoutine >= 0;
     for (int tid : running) {
       ThreadSample sample = Objects.requireNonNull(samples.get(tid));
       ShimState state = glibc.stateOf(sample.tid());
@@ -59,7 +65,8 @@ final class RunningThreads {
           && ranBefore.containsKey(tid)
           && (depth == Probe.Depth.FINAL
               || suspects.hingesOn(sample)
-              || (suspects.hasCriticalWaiter() && !sawWork))) {
+              || ((suspects.hasCriticalWaiter() || (isRoutineDue && suspects.nobodyElseCanAct()))
+                  && !sawWork))) {
         SpinSampler.Spin spin = sampler.look(tid);
         sawWork |= spin.state() == Wait.State.RUNNING;
         samples.put(tid, sample.with(confirmed(sampler, tid, spin, depth), spin.frames()));
@@ -71,6 +78,9 @@ final class RunningThreads {
     ranBefore = states;
     if (maySample) {
       schedule(found);
+    }
+    if (isRoutineDue && sawWork) {
+      nextRoutine = System.nanoTime() + ROUTINE_PAUSE;
     }
   }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells a running thread that is getting somewhere from one that only goes round. */
 final class SpinSampler {
   private static final int SAMPLES = 60;
-  private static final int REPEATED_STATE_LIMIT = 24;
+  private static final int REPEATED_STATE_LIMIT = 16;
   private static final int HASHED_BYTES_LIMIT = 32 << 20;
   private static final int STEP_LIMIT = 1000;
   private static final int PAGE = 4096;

@@ -11,12 +11,13 @@ import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Stacks;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the running threads that are worth stopping; ordinary computation is left alone. */
+/** Picks the running threads that are worth stopping. */
 final class Suspects {
   private final @Nullable ProcessImage image;
   private final boolean forked;
   private final Set<Integer> awaited = new HashSet<>();
   private final boolean criticalWaiter;
+  private final boolean onlyRunnersCanAct;
 
   Suspects(@Nullable ProcessImage image, List<ThreadSample> threads, boolean forked) {
     this.image = image;
@@ -32,6 +33,12 @@ final class Suspects {
       }
     }
     this.criticalWaiter = critical;
+    this.onlyRunnersCanAct =
+        threads.stream()
+            .allMatch(
+                thread ->
+                    thread.waiting().state() == Wait.State.RUNNING
+                        || thread.waiting().state().canBeStuck());
   }
 
   /**
@@ -51,5 +58,10 @@ final class Suspects {
   /** Whether a thread sleeps while initialising or exiting, so that any other might be its hope. */
   boolean hasCriticalWaiter() {
     return criticalWaiter;
+  }
+
+  /** Whether the process is stuck if its running threads are. */
+  boolean nobodyElseCanAct() {
+    return onlyRunnersCanAct;
   }
 }

@@ -7,6 +7,7 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.initwatch.elf.FrameRules;
 import org.initwatch.event.Frame;
+import org.initwatch.model.Stacks;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a native stack. */
@@ -72,7 +73,9 @@ public final class Unwinder {
         object.path(),
         pc - object.base(),
         function,
-        object.nameAt(rules == null ? pc : object.base() + function),
+        rules != null && rules.isSignalFrame()
+            ? Stacks.SIGNAL_FRAME
+            : object.nameAt(rules == null ? pc : object.base() + function),
         slot == 0 ? "" : object.elf().importAt(slot - object.base()),
         "",
         0);

@@ -147,7 +147,7 @@ final class DeadlockReport {
             ? Explanation.STARTUP_HOOK
             : Explanation.INIT_REENTRY;
       }
-      if (closed) {
+      if (closed || Stacks.reentersFunction(last.frames())) {
         return Explanation.SELF_WAIT;
       }
     }
@@ -157,7 +157,8 @@ final class DeadlockReport {
     if (threads.stream().anyMatch(thread -> thread.waiting().resource().isLoaderLock())) {
       return Explanation.LOADER_CYCLE;
     }
-    if (startsTool() || threads.stream().anyMatch(thread -> thread.waiting().resource().isInitialisation())) {
+    if (startsTool()
+        || threads.stream().anyMatch(thread -> thread.waiting().resource().isInitialisation())) {
       return Explanation.INIT_CYCLE;
     }
     return closed
@@ -170,7 +171,9 @@ final class DeadlockReport {
   }
 
   private boolean startsTool() {
-    return stories.stream().flatMap(story -> story.spans().stream()).anyMatch(span -> span.activity().isToolStart());
+    return stories.stream()
+        .flatMap(story -> story.spans().stream())
+        .anyMatch(span -> span.activity().isToolStart());
   }
 
   private String summary(Explanation rule) {
@@ -189,7 +192,9 @@ final class DeadlockReport {
           + ", and waits in a callback for work that only it can do.";
     }
     if (threads.size() == 1
-        && (closed || rule == Explanation.INIT_REENTRY || rule == Explanation.STARTUP_HOOK)) {
+        && (rule == Explanation.SELF_WAIT
+            || rule == Explanation.INIT_REENTRY
+            || rule == Explanation.STARTUP_HOOK)) {
       return who
           + " waits for "
           + what

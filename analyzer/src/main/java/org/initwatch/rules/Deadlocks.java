@@ -132,6 +132,10 @@ public final class Deadlocks implements Rule {
     if (wait.resource() == Resource.JAVA_TASK && (blocksLock || inPhase)) {
       return true;
     }
+    // Nothing idles by spinning on a word that no thread is left to change.
+    if (wait.resource() == Resource.SPIN_FLAG && (reenters || !graph.catchesTermination())) {
+      return true;
+    }
     if (graph.catchesTermination()) {
       return inPhase && (blocksLock || reenters || wait.resource() == Resource.CONDITION);
     }

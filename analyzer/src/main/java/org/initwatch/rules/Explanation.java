@@ -82,9 +82,9 @@ public enum Explanation {
       "take these locks in one order everywhere, or release the first before asking for the second"),
   JOIN_UNDER_LOCK(
       "join-under-lock",
-      "A thread was joined under a lock that it uses.",
+      "A thread was joined, or waited for, under a lock that it uses.",
       "It had already passed that lock in this run. Had it been slower, it would wait for the joiner, and the joiner for it.",
-      "release the lock before the join; in a constructor or destructor, do not join at all");
+      "release the lock before the join; in a constructor or destructor, wait for no thread");
 
   private final String id;
   private final String title;

@@ -159,13 +159,15 @@ final class Hazards implements Rule {
       await(
           join.joiner(),
           Names.isPlumbing(join.joinSite().libraryName()) ? Place.NOWHERE : join.joinSite(),
-          "thread " + join.joined().tid() + " to end");
+          "thread " + join.joined().tid());
       await(join.joined(), join.requestSite(), describe(join.held()));
       details.add(identity(join.held()) + " then join of " + function(join.requestSite()));
       List<Span> path = join.span() == null ? List.of() : join.span().path();
       return finding(
           Explanation.JOIN_UNDER_LOCK,
-          "A thread joins another under " + describe(join.held()) + ", which the other uses too.",
+          "A thread waits for another under "
+              + describe(join.held())
+              + ", which the other uses too.",
           0,
           join.span(),
           Findings.triggers(process, join.joiner().tid(), path));

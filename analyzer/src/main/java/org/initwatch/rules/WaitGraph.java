@@ -82,7 +82,7 @@ final class WaitGraph {
   private boolean canBeReleased(ThreadSample thread, List<ThreadSample> alive) {
     Wait wait = thread.waiting();
     if (wait.state() == Wait.State.PAUSED) {
-      return wakingSignals != 0 || (!alive.isEmpty() && snapshot.caughtSignals() != 0);
+      return wakingSignals != 0 || !alive.isEmpty();
     }
     if (!owners(thread).isEmpty()) {
       return owners(thread).stream().noneMatch(this::isStuck);

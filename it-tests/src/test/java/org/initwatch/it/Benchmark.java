@@ -1,19 +1,19 @@
 package org.initwatch.it;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.Collections;
-import java.nio.file.Files;
+import static org.initwatch.it.Product.LAUNCHER;
+import static org.initwatch.it.Product.join;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-
-import static org.initwatch.it.Product.LAUNCHER;
-import static org.initwatch.it.Product.join;
+import java.util.stream.IntStream;
 
 /** What watching costs. {@code ./benchmark [ROW...]} runs it; nothing here passes or fails. */
 public final class Benchmark {
@@ -44,10 +44,14 @@ public final class Benchmark {
     rows.put("analyze", benchmark::analyze);
     try {
       for (String name : arguments.length == 0 ? rows.keySet() : List.of(arguments)) {
-        rows.getOrDefault(name, () -> System.out.println("no row " + name + "; the rows are " + rows.keySet())).measure();
+        rows.getOrDefault(
+                name,
+                () -> System.out.println("no row " + name + "; the rows are " + rows.keySet()))
+            .measure();
       }
     } finally {
-      Product.execute(Product.CHECKOUT, Map.of(), List.of("rm", "-r", benchmark.scratch.toString()));
+      Product.execute(
+          Product.CHECKOUT, Map.of(), List.of("rm", "-r", benchmark.scratch.toString()));
     }
   }
 
@@ -65,9 +69,11 @@ public final class Benchmark {
   private void peers() throws Exception {
     String sanitizer = execute(List.of("gcc", "-print-file-name=libtsan.so")).strip();
     // ThreadSanitizer refuses the address ranges that new kernels randomise into.
-    List<String> preloaded = List.of("setarch", "-R", "env", "LD_PRELOAD=" + sanitizer, "TSAN_OPTIONS=exitcode=0");
+    List<String> preloaded =
+        List.of("setarch", "-R", "env", "LD_PRELOAD=" + sanitizer, "TSAN_OPTIONS=exitcode=0");
     for (List<String> peer : List.of(preloaded, List.of("valgrind", "-q", "--tool=helgrind"))) {
-      String name = "import torch under " + (peer.equals(preloaded) ? "ThreadSanitizer" : "Helgrind");
+      String name =
+          "import torch under " + (peer.equals(preloaded) ? "ThreadSanitizer" : "Helgrind");
       try {
         wallRatio(name, peer.equals(preloaded) ? 3 : 1, torch(), join(peer, torch()));
       } catch (IOException e) {
@@ -77,18 +83,28 @@ public final class Benchmark {
   }
 
   private void maven() throws Exception {
-    List<String> validate = List.of("mvn", "-q", "-o", "-f", Product.CHECKOUT.toString(), "validate");
+    List<String> validate =
+        List.of("mvn", "-q", "-o", "-f", Product.CHECKOUT.toString(), "validate");
     wallRatio("mvn validate under record", PAIRS, validate, join(record, validate));
   }
 
   private void start() throws Exception {
-    wallRatio("run -- true, against java -version", PAIRS, List.of("java", "-version"), join(run, List.of("true")));
+    wallRatio(
+        "run -- true, against java -version",
+        PAIRS,
+        List.of("java", "-version"),
+        join(run, List.of("true")));
   }
 
   private void mutex() throws Exception {
     for (String scenario : List.of("lock_pairs", "lock_pairs_without_threads")) {
       List<String> host = host("main", scenario);
-      ratio(scenario, "ns", PAIRS, () -> Double.parseDouble(execute(host)), () -> Double.parseDouble(execute(join(record, host))));
+      ratio(
+          scenario,
+          "ns",
+          PAIRS,
+          () -> Double.parseDouble(execute(host)),
+          () -> Double.parseDouble(execute(join(record, host))));
     }
   }
 
@@ -96,55 +112,106 @@ public final class Benchmark {
     List<String> loop = List.of("bash", "-c", "for i in {1..1000}; do /bin/true; done");
     wallRatio("1,000 processes under record", PAIRS, loop, join(record, loop));
     execute(List.of("gcc", "-shared", "-nostdlib", "-xc", "/dev/null", "-o", "empty.so"));
-    wallRatio("1,000 processes with an empty library preloaded", PAIRS, loop, join(List.of("env", "LD_PRELOAD=" + scratch + "/empty.so"), loop));
+    wallRatio(
+        "1,000 processes with an empty library preloaded",
+        PAIRS,
+        loop,
+        join(List.of("env", "LD_PRELOAD=" + scratch + "/empty.so"), loop));
   }
 
   private void idle() throws Exception {
-    try (Product.Running idle = Product.start(scratch, Map.of("TMPDIR", scratch.toString()), join(run, host("main", "idle_threads")))) {
+    try (Product.Running idle =
+        Product.start(
+            scratch,
+            Map.of("TMPDIR", scratch.toString()),
+            join(run, host("main", "idle_threads")))) {
       Thread.sleep(10_000);
-      Path watcher = Path.of("/proc/" + idle.process().children().filter(child -> child.info().command().orElse("").endsWith("java")).findFirst().orElseThrow().pid());
+      Path watcher =
+          Path.of(
+              "/proc/"
+                  + idle.process()
+                      .children()
+                      .filter(child -> child.info().command().orElse("").endsWith("java"))
+                      .findFirst()
+                      .orElseThrow()
+                      .pid());
       long before = cpuTicks(watcher);
       Thread.sleep(30_000);
       double share = (cpuTicks(watcher) - before) / 30.0 / CLOCK_TICKS;
-      String resident = Files.readAllLines(watcher.resolve("status")).stream().filter(line -> line.startsWith("VmHWM")).findFirst().orElseThrow();
-      System.out.printf("watcher on 200 idle threads: %.2f %% of a core, %d MiB resident at most%n", 100 * share, Long.parseLong(resident.replaceAll("\\D", "")) / 1024);
+      String resident =
+          Files.readAllLines(watcher.resolve("status")).stream()
+              .filter(line -> line.startsWith("VmHWM"))
+              .findFirst()
+              .orElseThrow();
+      System.out.printf(
+          "watcher on 200 idle threads: %.2f %% of a core, %d MiB resident at most%n",
+          100 * share, Long.parseLong(resident.replaceAll("\\D", "")) / 1024);
     }
   }
 
   private static long cpuTicks(Path process) throws IOException {
-    String[] fields = Files.readString(process.resolve("stat")).replaceFirst(".*\\) ", "").split(" ", -1);
+    String[] fields =
+        Files.readString(process.resolve("stat")).replaceFirst(".*\\) ", "").split(" ", -1);
     return Long.parseLong(fields[11]) + Long.parseLong(fields[12]);
   }
 
   private void latency() throws Exception {
-    for (List<String> host : List.of(host("main", "late_cycle"), host("constructor", "late_wait"), host("constructor", "late_spin"))) {
+    for (List<String> host :
+        List.of(
+            host("main", "late_cycle"),
+            host("constructor", "late_wait"),
+            host("constructor", "late_spin"))) {
       List<Double> delays = new ArrayList<>();
       for (int i = 0; i < 5; i++) {
-        Product.Result result = Product.execute(scratch, Map.of("TMPDIR", scratch.toString()), join(run, host));
+        Product.Result result =
+            Product.execute(scratch, Map.of("TMPDIR", scratch.toString()), join(run, host));
         delays.add(System.currentTimeMillis() / 1000.0 - Double.parseDouble(result.out()));
       }
-      System.out.printf("%s, from the hang to the launcher's exit: median %.2f s, at most %.2f s%n", host.get(2), median(delays), Collections.max(delays));
+      System.out.printf(
+          "%s, from the hang to the launcher's exit: median %.2f s, at most %.2f s%n",
+          host.get(2), median(delays), Collections.max(delays));
     }
   }
 
   private void analyze() throws Exception {
-    String classes = Product.HOME.resolve("lib/analyzer.jar") + ":" + Product.CHECKOUT.resolve("analyzer/target/test-classes");
+    String classes =
+        Product.HOME.resolve("lib/analyzer.jar")
+            + ":"
+            + Product.CHECKOUT.resolve("analyzer/target/test-classes");
     for (String events : List.of("1000000", "10000000")) {
-      execute(List.of("java", "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED", "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED", "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED", "-cp", classes, "org.initwatch.log.SyntheticLog", events, events));
+      execute(
+          List.of(
+              "java",
+              "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
+              "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
+              "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+              "-cp",
+              classes,
+              "org.initwatch.log.SyntheticLog",
+              events,
+              events));
     }
-    wallRatio("analyze 10 million events, against 1 million", 3, List.of(LAUNCHER, "analyze", "--fail-on", "never", "1000000"), List.of(LAUNCHER, "analyze", "--fail-on", "never", "10000000"));
+    wallRatio(
+        "analyze 10 million events, against 1 million",
+        3,
+        List.of(LAUNCHER, "analyze", "--fail-on", "never", "1000000"),
+        List.of(LAUNCHER, "analyze", "--fail-on", "never", "10000000"));
   }
 
   private static List<String> host(String phase, String scenario) throws Exception {
     return List.of(Scenarios.folder() + "/host", phase, scenario);
   }
 
-  private void wallRatio(String name, int pairs, List<String> plain, List<String> watched) throws Exception {
+  private void wallRatio(String name, int pairs, List<String> plain, List<String> watched)
+      throws Exception {
     ratio(name, "ms", pairs, () -> millis(plain), () -> millis(watched));
   }
 
-  // The machine's speed drifts, so each ratio is of two neighbours, and they take turns to go first.
-  private static void ratio(String name, String unit, int pairs, Callable<Double> plain, Callable<Double> watched) throws Exception {
+  // The machine's speed drifts, so each ratio is of two neighbours, and they take turns to go
+  // first.
+  private static void ratio(
+      String name, String unit, int pairs, Callable<Double> plain, Callable<Double> watched)
+      throws Exception {
     List<Double> bases = new ArrayList<>();
     List<Double> others = new ArrayList<>();
     plain.call();
@@ -157,8 +224,21 @@ public final class Benchmark {
         bases.add(plain.call());
       }
     }
-    List<Double> ratios = IntStream.range(0, pairs).mapToObj(pair -> others.get(pair) / bases.get(pair)).sorted().toList();
-    System.out.printf("%s: %.3f times (quartiles %.3f to %.3f, %d pairs; %.1f against %.1f %s)%n", name, median(ratios), ratios.get(pairs / 4), ratios.get(3 * pairs / 4), pairs, median(others), median(bases), unit);
+    List<Double> ratios =
+        IntStream.range(0, pairs)
+            .mapToObj(pair -> others.get(pair) / bases.get(pair))
+            .sorted()
+            .toList();
+    System.out.printf(
+        "%s: %.3f times (quartiles %.3f to %.3f, %d pairs; %.1f against %.1f %s)%n",
+        name,
+        median(ratios),
+        ratios.get(pairs / 4),
+        ratios.get(3 * pairs / 4),
+        pairs,
+        median(others),
+        median(bases),
+        unit);
   }
 
   private static double median(List<Double> values) {

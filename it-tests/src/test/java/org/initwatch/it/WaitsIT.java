@@ -33,6 +33,8 @@ class WaitsIT {
     "main, reentry_under_a_home_made_lock, init-reentry, inferred, libplugin.so constructor",
     "constructor, wait_for_nobody, no-releaser, inferred, semaphore never",
     "exit, wait_for_nobody, no-releaser, inferred, exit()",
+    "main, handler_spins_on_interrupted_lock, self-deadlock, inferred, <signal handler called>",
+    "main, spin_for_nobody, no-releaser, inferred, spins on a flag",
     "exit, spin_for_nobody, no-releaser, inferred, spins on a flag",
     "main, spawn_with_empty_environment, self-deadlock, observed, holds mutex table_lock",
     "main, exec_with_another_preload, self-deadlock, observed, holds mutex table_lock",
@@ -92,6 +94,7 @@ class WaitsIT {
     "opposite_orders, lock-order, mutex second_lock",
     "three_orders_in_a_ring, lock-order, mutex third_lock",
     "reader_and_writer_in_opposite_orders, lock-order, write lock shelves",
+    "constructor_waits_for_a_user_of_dlsym, join-under-lock, libplugin.so constructor",
     "once_against_mutex, lock-order, once flag prepared",
     "constructor_against_dlsym, lock-order, libplugin.so constructor",
     "join_under_a_lock_that_the_thread_used, join-under-lock, mutex first_lock",
@@ -112,6 +115,7 @@ class WaitsIT {
         "opposite_orders_with_a_join_between",
         "opposite_orders_of_renewed_locks",
         "readers_in_opposite_orders",
+        "constructor_waits_for_the_thread_that_made_it",
         "once_passed_before_the_mutex",
         "join_after_the_thread_said_it_was_past_the_lock"
       })
