@@ -103,6 +103,15 @@ char **analyzer_command(char **arguments)
     return command;
 }
 
+/* Java reads file names in the locale's encoding. Red Hat 7 has no C.UTF-8, only an archive. */
+static char *utf8_locale(void)
+{
+    bool only_archive = access("/usr/lib/locale/C.utf8", F_OK) != 0 &&
+                        access("/usr/lib/locale/C.UTF-8", F_OK) != 0 &&
+                        access("/usr/lib/locale/locale-archive", F_OK) == 0;
+    return only_archive ? "LC_ALL=en_US.UTF-8" : "LC_ALL=C.UTF-8";
+}
+
 char **analyzer_environment(void)
 {
     static const char *const passed[] = {
@@ -112,7 +121,7 @@ char **analyzer_environment(void)
         count++;
     char **environment = calloc(count + 2, sizeof *environment);
     char **next = environment;
-    *next++ = "LC_ALL=C.UTF-8"; /* Java reads file names in the locale's encoding. */
+    *next++ = utf8_locale();
     for (char **variable = environ; *variable; variable++)
         for (size_t i = 0; i < COUNT(passed); i++)
             if (text_after(*variable, passed[i]))

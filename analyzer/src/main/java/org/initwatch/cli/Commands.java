@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -76,6 +77,11 @@ final class Commands {
   }
 
   static String internalError(Throwable error) {
+    if (error instanceof InvalidPathException path) {
+      return "cannot use the path "
+          + Printable.of(path.getInput())
+          + ". Keep to ASCII, or install the locale C.UTF-8 or en_US.UTF-8.";
+    }
     if (error instanceof OutOfMemoryError || error.getCause() instanceof OutOfMemoryError) {
       return "the analysis needs more than its "
           + Math.round(Runtime.getRuntime().maxMemory() / (double) (64 << 20)) * 64
