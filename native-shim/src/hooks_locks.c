@@ -67,7 +67,10 @@ static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
     if (mutex_owner(mutex) == self.tid && mutex_notices_relocking(mutex))
         return acquired(REAL(pthread_mutex_lock)(mutex), hold);
     order_request(hold);
-    return acquired(wait_for_mutex(mutex, hold), hold);
+    struct hold outer = wait_begin(hold);
+    int result = wait_for_mutex(mutex, hold);
+    wait_end(outer);
+    return acquired(result, hold);
 }
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
