@@ -72,6 +72,8 @@ char **analyzer_command(char **arguments)
     /* A link is no help here: Java follows it, and then splits the path. */
     if (strchr(installed(""), ':'))
         fail(EXIT_CANNOT_RUN, "Java cannot run from a path with a colon. Move %s.", installed(""));
+    /* A watcher must stay small and quiet. The others should get through a large log quickly. */
+    bool watches = arguments[0] && strcmp(arguments[0], "watch") == 0;
     char *start[] = {
         find_java(),
         formatted("-XX:SharedArchiveFile=%s", installed("lib/analyzer.jsa")),
@@ -79,12 +81,12 @@ char **analyzer_command(char **arguments)
         "-Xshare:auto",
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:ArchiveRelocationMode=0", /* Newer JVMs would rewrite the archive at each start. */
-        "-XX:TieredStopAtLevel=1",
+        watches ? "-XX:TieredStopAtLevel=1" : "-XX:TieredStopAtLevel=4",
         "-XX:+UseSerialGC",
         "-XX:-UsePerfData",
         "-XX:ErrorFile=/dev/null", /* Not in the user's working folder. */
         "-XX:-CreateCoredumpOnCrash",
-        "-Xms16m",
+        watches ? "-Xms16m" : "-Xms384m",
         "-Xmx512m",
         "-XX:CompressedClassSpaceSize=64m",
         "-XX:ReservedCodeCacheSize=32m",

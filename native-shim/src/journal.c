@@ -226,8 +226,10 @@ void journal_append(int pid, int tid, const struct event *event)
     write_texts(texts, texts + text_bytes, event);
 
     uint64_t checksum = event->kind;
-    for (uint64_t i = 1; i < words; i++)
+    for (uint64_t i = 1; i < words; i++) {
         checksum = (checksum + ((const uint64_t *)record)[i]) * JOURNAL_TAG_FACTOR;
+        checksum ^= checksum >> 32; /* Or two changed top bits would cancel. */
+    }
     checksum >>= 64 - (COMMIT_TAG_SHIFT - COMMIT_CHECKSUM_SHIFT);
     STORE(record->commit,
           commit_word(position, words * 8, event->kind) | checksum << COMMIT_CHECKSUM_SHIFT);

@@ -154,7 +154,8 @@ public final class Journal implements AutoCloseable {
       return true;
     }
     if (isPosition(claimedEnd) && claimedEnd - JournalFormat.CAPACITY > position) {
-      long lastRecord = claimedEnd - JournalFormat.RECORD_LIMIT;
+      long lastRound = (claimedEnd - 1) / JournalFormat.CAPACITY * JournalFormat.CAPACITY;
+      long lastRecord = Math.max(lastRound, claimedEnd - JournalFormat.RECORD_LIMIT);
       if (endOfRecords(lastRecord, unused -> {}) > lastRecord) {
         position = claimedEnd - JournalFormat.CAPACITY;
         return true;

@@ -74,6 +74,7 @@ final class JournalFormat {
     long sum = kind;
     for (int at = start + 8; at < start + length; at += 8) {
       sum = (sum + bytes.getLong(at)) * TAG_FACTOR;
+      sum ^= sum >>> 32;
     }
     return sum >>> (64 - (TAG_SHIFT - CHECKSUM_SHIFT));
   }

@@ -14,12 +14,12 @@ import org.initwatch.event.Loss;
 /** Decides what the model of a long run keeps, and says what it leaves out. */
 final class Retention {
   /** Of each kind of history, a run keeps this many items. A large item counts as several. */
-  static final int HISTORY_LIMIT = 250_000;
+  static final int HISTORY_LIMIT = 150_000;
 
   private static final int CHARACTERS_PER_ITEM = 256;
 
   /** The state of processes is weighed in units of about 150 bytes. */
-  private static final int STATE_LIMIT = 800_000;
+  private static final int STATE_LIMIT = 600_000;
 
   private static final int CENSUS_GAP = 200_000;
   private static final int IMAGE_WEIGHT = 6;

@@ -2,6 +2,7 @@ package org.initwatch.probe;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -52,10 +53,19 @@ public final class ElfFiles {
     if (kept.containsKey(library)) {
       return kept.get(library);
     }
-    Path path = library.path().startsWith("/") ? Path.of(library.path()) : null;
+    Path path = library.path().startsWith("/") ? pathOf(library.path()) : null;
     ElfFile elf = path == null ? null : open(path);
     return elf == null || !elf.buildId().equals(library.loaded().buildId())
         ? null
         : new LoadedObject(library.path(), library.loaded().base(), elf, path);
+  }
+
+  // Where the C.UTF-8 locale is missing, Java can name no file that is not ASCII.
+  private static @Nullable Path pathOf(String text) {
+    try {
+      return Path.of(text);
+    } catch (InvalidPathException e) {
+      return null;
+    }
   }
 }

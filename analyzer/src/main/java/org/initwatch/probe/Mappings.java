@@ -1,5 +1,6 @@
 package org.initwatch.probe;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
@@ -12,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** A process's memory map. */
 public final class Mappings {
   private static final Pattern LINE =
-      Pattern.compile("([0-9a-f]{1,15})-([0-9a-f]{1,15}) (....) ([0-9a-f]{1,15}) \\S+ \\d+ *(.*)");
+      Pattern.compile(
+          "([0-9a-f]{1,15})-([0-9a-f]{1,15}) (....) ([0-9a-f]{1,15}) \\S+ \\d+ *(.*)",
+          Pattern.DOTALL);
 
   private final NavigableMap<Long, Mapping> byStart = new TreeMap<>();
 
@@ -43,7 +46,8 @@ public final class Mappings {
 
   /** Parses the text of {@code /proc/PID/maps}; lines that are not mappings are left out. */
   public Mappings(String text) {
-    text.lines()
+    // Only at newlines, which the kernel escapes in a path.
+    Arrays.stream(text.split("\n", -1))
         .map(LINE::matcher)
         .filter(Matcher::matches)
         .forEach(

@@ -11,9 +11,16 @@ import org.initwatch.model.ThreadHistory;
 /** A thread's {@code struct thread}, read from the process. */
 record ShimState(int waitCount, boolean hasUnlistedHolds, Hold waiting, List<Hold> holds) {
   static final int HOLD_SLOTS = 22;
+  static final int FIRST_HOLD = 2;
+  static final int TOP_OFFSET = 0;
+  static final int TID_OFFSET = 4;
+  static final int WAIT_COUNT_OFFSET = 8;
+  static final int UNLISTED_OFFSET = 12;
+  static final int WAITING_OFFSET = 16;
   static final int HOLDS_OFFSET = 32;
-  private static final int FIRST_HOLD = 2;
-  private static final int WAITING_OFFSET = 16;
+  static final int HOLD_BYTES = 16;
+  static final int SITE_OFFSET = 8;
+  static final int RESOURCE_SHIFT = 56;
   private static final List<Resource> RESOURCES = List.of(Resource.values());
 
   static final ShimState NONE =
@@ -26,22 +33,25 @@ record ShimState(int waitCount, boolean hasUnlistedHolds, Hold waiting, List<Hol
       return NONE;
     }
     ByteBuffer state =
-        process.memory().bytes(thread.stateAddress(), HOLDS_OFFSET + 16 * HOLD_SLOTS);
-    int top = state.getInt(0);
-    if (state.getInt(4) != tid || top < 1 || top >= HOLD_SLOTS) {
+        process.memory().bytes(thread.stateAddress(), HOLDS_OFFSET + HOLD_BYTES * HOLD_SLOTS);
+    int top = state.getInt(TOP_OFFSET);
+    if (state.getInt(TID_OFFSET) != tid || top < 1 || top >= HOLD_SLOTS) {
       return NONE;
     }
     List<Hold> holds = new ArrayList<>();
     for (int slot = FIRST_HOLD; slot <= top; slot++) {
-      holds.add(hold(state, HOLDS_OFFSET + 16 * slot));
+      holds.add(hold(state, HOLDS_OFFSET + HOLD_BYTES * slot));
     }
     return new ShimState(
-        state.getInt(8), state.getInt(12) != 0, hold(state, WAITING_OFFSET), holds);
+        state.getInt(WAIT_COUNT_OFFSET),
+        state.getInt(UNLISTED_OFFSET) != 0,
+        hold(state, WAITING_OFFSET),
+        holds);
   }
 
   private static Hold hold(ByteBuffer state, int at) {
-    long taggedSite = state.getLong(at + 8);
-    int resource = (int) (taggedSite >>> 56);
+    long taggedSite = state.getLong(at + SITE_OFFSET);
+    int resource = (int) (taggedSite >>> RESOURCE_SHIFT);
     return new Hold(
         resource < RESOURCES.size() ? RESOURCES.get(resource) : Resource.NONE,
         state.getLong(at),

@@ -27,15 +27,16 @@ final class CycleSearch {
   private int steps;
 
   CycleSearch(List<Request> requests) {
-    for (Request request : requests) {
-      Lock wanted = request.wanted().lock();
-      if (request.held().stream().noneMatch(use -> use.lock().equals(wanted))) {
+    Set<Lock> cyclic = CyclicLocks.of(requests);
+    for (Request request : cyclic.isEmpty() ? List.<Request>of() : requests) {
+      if (cyclic.contains(request.wanted().lock()) && CyclicLocks.ordersLocks(request)) {
         for (Use held : request.held()) {
-          add(new Edge(held, request));
+          if (cyclic.contains(held.lock())) {
+            add(new Edge(held, request));
+          }
         }
       }
     }
-    pruneLocksOutsideCycles();
     for (int length = 2; length <= LENGTH_LIMIT; length++) {
       Set<Lock> done = new HashSet<>();
       for (Lock start : edges.keySet()) {
@@ -64,21 +65,6 @@ final class CycleSearch {
       pair.remove(EDGES_PER_PAIR / 2);
     }
     pair.add(edge);
-  }
-
-  // A lock that nothing leads to, or that leads to nothing, is in no cycle; healthy graphs vanish.
-  private void pruneLocksOutsideCycles() {
-    for (int before = -1; before != edges.size() && steps < STEP_LIMIT; steps += edges.size()) {
-      before = edges.size();
-      Set<Lock> wanted = new HashSet<>();
-      for (Map<Lock, List<Edge>> targets : edges.values()) {
-        targets.keySet().removeIf(lock -> !edges.containsKey(lock));
-        wanted.addAll(targets.keySet());
-      }
-      edges
-          .entrySet()
-          .removeIf(entry -> entry.getValue().isEmpty() || !wanted.contains(entry.getKey()));
-    }
   }
 
   private void extend(Lock start, Lock from, List<Edge> path, int length, Set<Lock> done) {

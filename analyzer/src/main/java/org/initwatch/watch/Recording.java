@@ -178,7 +178,7 @@ public final class Recording implements AutoCloseable {
     }
   }
 
-  private void learn(RawEvent raw) {
+  void learn(RawEvent raw) {
     try {
       Entry entry = EventCodec.decode(raw);
       model.accept(entry);

@@ -1,0 +1,73 @@
+package org.initwatch.event;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import java.util.Arrays;
+import java.util.Random;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+class EventCodecTest {
+  @Test
+  void everyEventHasOneKind() {
+    assertEquals(Set.of(Event.class.getPermittedSubclasses()), Set.copyOf(EventCodec.KINDS));
+    assertEquals(Event.class.getPermittedSubclasses().length, EventCodec.KINDS.size());
+  }
+
+  @Property(seed = "1", tries = 2000)
+  void anEventComesBackAsItWent(@ForAll Random random) throws Exception {
+    Entry entry = RandomEvents.entry(random);
+    assertEquals(entry, EventCodec.decode(EventCodec.encode(entry)));
+  }
+
+  @Property(seed = "2")
+  void anEventThatLacksItsLastValueIsMalformed(@ForAll Random random) {
+    RawEvent raw = EventCodec.encode(RandomEvents.entry(random));
+    if (raw.values().length > 0) {
+      long[] fewer = Arrays.copyOf(raw.values(), raw.values().length - 1);
+      assertThrows(
+          MalformedEventException.class,
+          () -> EventCodec.decode(new RawEvent(raw.kind(), 0, 0, 0, fewer, raw.texts())));
+    }
+  }
+
+  @Property(seed = "3", tries = 2000)
+  void anyBytesAreMalformedOrAnEventThatCanBeStoredAgain(
+      @ForAll Random random, @ForAll @Size(max = 40) byte[] texts) throws Exception {
+    long[] values =
+        LongStream.generate(() -> random.nextInt(9) == 0 ? random.nextLong() : random.nextInt(3))
+            .limit(random.nextInt(20))
+            .toArray();
+    Entry entry;
+    try {
+      entry = EventCodec.decode(new RawEvent(random.nextInt(-1, 40), 1, 2, 3, values, texts));
+    } catch (MalformedEventException e) {
+      assertFalse(e.getMessage().isEmpty());
+      return;
+    }
+    assertEquals(entry, EventCodec.decode(EventCodec.encode(entry)));
+  }
+
+  @Property(seed = "4")
+  void anyBytesBecomeTextWithoutControls(@ForAll byte[] bytes) {
+    String text = Printable.of(bytes, 0, bytes.length);
+    assertFalse(
+        Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]").matcher(text).find(), text);
+    assertEquals(text, Printable.of(text));
+    assertEquals(text, RecentTexts.of(bytes, 0, bytes.length));
+  }
+
+  @Test
+  void ordinaryNamesStayAndOddBytesAreSpelledOut() {
+    assertEquals("/opt/größe/模型.so", Printable.of("/opt/größe/模型.so"));
+    byte[] odd = {'a', '\n', 0x1b, '[', (byte) 0xff, (byte) 0xc2, (byte) 0x9b};
+    assertEquals("a\\x0a\\x1b[\\xff\\xc2\\x9b", Printable.of(odd, 0, odd.length));
+  }
+}

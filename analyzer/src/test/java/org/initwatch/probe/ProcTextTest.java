@@ -1,0 +1,71 @@
+package org.initwatch.probe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.initwatch.Damage;
+import org.initwatch.event.Printable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ProcTextTest {
+  private static final String STATUS =
+      "Name:\tworker\nState:\tS (sleeping)\nTgid:\t41\nPid:\t42\nNSpid:\t42\t7\n"
+          + "SigCgt:\t0000000000004002\nvoluntary_ctxt_switches:\t5\nnonvoluntary_ctxt_switches:\t2\n";
+  private static final String MAPS =
+      "1000-2000 r--p 00000000 fe:00 12    /opt/a b.so (deleted)\n"
+          + "2000-3000 r-xp 00001000 fe:00 12    /opt/a b.so (deleted)\n"
+          + "5000-6000 rw-s 00000000 00:01 0 \n";
+  private static final String CALL = "202 0x5000 0x80 0x2 0x0 0x0 0x0 0x7ffc0000 0x2100\n";
+
+  @Test
+  void intactTextsGiveTheirFields() {
+    assertEquals(new Procfs.Status("worker", 'S', 41, 7, 7, 0x4002), Procfs.Status.parse(STATUS));
+    assertEquals(0x1000, new Mappings(MAPS).firstOfFileAt(0x2100).start());
+    assertTrue(new Mappings(MAPS).isShared(0x5000));
+    assertTrue(SystemCall.parse(CALL).isUntimedFutexWait());
+    assertNull(SystemCall.parse("running\n"));
+  }
+
+  @Test
+  void aThreadsNameCannotPassForAnotherField() {
+    Procfs.Status status = Procfs.Status.parse(STATUS.replace("worker", "\rState:\tZ\033[2J"));
+    assertEquals('S', status.state());
+    assertEquals("\\x0dState:\\x09Z\\x1b[2J", status.name());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\r", "\u0085", "\u2028", "\033[2J"})
+  void aMappingIsFoundWhateverItsPathHolds(String odd) {
+    Mappings mappings = new Mappings(MAPS.replace("a b", "a" + odd + "b"));
+    assertEquals("/opt/a" + odd + "b.so (deleted)", mappings.at(0x2100).path());
+  }
+
+  @Property(seed = "1", tries = 2000)
+  void damagedTextsGiveLessAndNothingInconsistent(@ForAll Random random) {
+    String name = Procfs.Status.parse(damaged(STATUS, random)).name();
+    assertEquals(Printable.of(name), name);
+
+    Mappings mappings = new Mappings(damaged(MAPS, random));
+    for (Mappings.Mapping mapping : mappings.all()) {
+      assertEquals(
+          mapping.end() > mapping.start() && mapping.isShared(),
+          mappings.isShared(mapping.start()));
+      Mappings.Mapping first = mappings.firstOfFileAt(mapping.start());
+      assertTrue(first == null || first.path().equals(mapping.path()));
+    }
+
+    SystemCall call = SystemCall.parse(damaged(CALL, random));
+    assertTrue(call == null || !call.isUntimedFutexWait() || call.arguments().size() == 6);
+  }
+
+  private static String damaged(String text, Random random) {
+    return new String(Damage.to(text.getBytes(UTF_8), random), UTF_8);
+  }
+}
