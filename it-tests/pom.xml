@@ -10,7 +10,9 @@
   <description>Real processes under the built product.</description>
 
   <properties>
-    <excludedGroups>torch</excludedGroups>
+    <torch.tag>torch</torch.tag>
+    <long-runs.tag>long-runs</long-runs.tag>
+    <excludedGroups>${torch.tag},${long-runs.tag}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -109,7 +111,14 @@
     <profile>
       <id>torch</id>
       <properties>
-        <excludedGroups/>
+        <torch.tag>nothing</torch.tag>
+      </properties>
+    </profile>
+    <!-- Adds the long runs of docs/safety.md at full size. -->
+    <profile>
+      <id>long-runs</id>
+      <properties>
+        <long-runs.tag>nothing</long-runs.tag>
       </properties>
     </profile>
     <profile>

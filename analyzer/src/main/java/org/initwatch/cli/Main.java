@@ -4,6 +4,7 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.initwatch.event.Failure;
+import org.initwatch.probe.NativeLibraries;
 import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
 import org.initwatch.report.Terminal;
@@ -19,6 +20,9 @@ public final class Main {
     PrintStream err = Terminal.errors();
     int status = execute(List.of(arguments), out, err);
     out.flush();
+    if (NativeLibraries.anyFailedToLoad()) {
+      System.exit(status);
+    }
     // Everything is closed; Chronicle's and JNR's shutdown hooks would only take time.
     Runtime.getRuntime().halt(status);
   }

@@ -75,10 +75,11 @@ public final class Journal implements AutoCloseable {
     }
     revisitHoles(end, found, sink);
     newer.forEach(sink);
-    if (position >= end) {
-      mendHeader();
+    if (position < end) {
+      return true;
     }
-    return position < end;
+    mendHeader();
+    return !newer.isEmpty() && !isCredible(reserved());
   }
 
   // The kernel does not promise to copy a word in one piece.
@@ -248,6 +249,8 @@ public final class Journal implements AutoCloseable {
   public List<Event.Gap> losses() {
     holes.forEach(this::giveUp);
     holes.clear();
+    // An end that was moved back to a wiped record looks true, but for the records beyond it.
+    damaged |= endOfRecords(position, unused -> {}) > position && reserved() == position;
     List<Event.Gap> gaps = new ArrayList<>();
     addLoss(gaps, Loss.RECORDS, file.get(Field.LOST_RECORDS), "records");
     addLoss(gaps, Loss.PREDICTION, file.get(Field.LOST_REQUESTS), "lock requests and look-ups");

@@ -73,6 +73,11 @@ public final class NativeLibraries {
     return load(Dwarf.class, "libdw.so.1");
   }
 
+  /** JNR may then have left its half-unpacked library to a shutdown hook. */
+  public static synchronized boolean anyFailedToLoad() {
+    return LOADED.containsValue(Optional.empty());
+  }
+
   private static synchronized <T> @Nullable T load(Class<T> functions, String file) {
     return LOADED
         .computeIfAbsent(
