@@ -79,11 +79,6 @@ public final class Recording implements AutoCloseable {
     return readable.stream().map(Recording::run).toList();
   }
 
-  /** Reads a stored run. */
-  public static Run read(Path folder) {
-    return replay(folder, unused -> {}).run();
-  }
-
   private static Recording replay(Path folder, Consumer<Run> onStart) {
     try (Recording recording = new Recording(null, null, new ElfFiles())) {
       onStart.accept(recording.run());

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -16,17 +17,36 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ProcTextTest {
   private static final String STATUS =
-      "Name:\tworker\nState:\tS (sleeping)\nTgid:\t41\nPid:\t42\nNSpid:\t42\t7\n"
-          + "SigCgt:\t0000000000004002\nvoluntary_ctxt_switches:\t5\nnonvoluntary_ctxt_switches:\t2\n";
+      """
+      Name:\tworker
+      State:\tS (sleeping)
+      Tgid:\t41
+      Pid:\t42
+      NSpid:\t42\t7
+      SigCgt:\t0000000000004002
+      voluntary_ctxt_switches:\t5
+      nonvoluntary_ctxt_switches:\t2
+      """;
   private static final String MAPS =
-      "1000-2000 r--p 00000000 fe:00 12    /opt/a b.so (deleted)\n"
-          + "2000-3000 r-xp 00001000 fe:00 12    /opt/a b.so (deleted)\n"
-          + "5000-6000 rw-s 00000000 00:01 0 \n";
+      """
+      1000-2000 r--p 00000000 fe:00 12    /opt/a b.so (deleted)
+      2000-3000 r-xp 00001000 fe:00 12    /opt/a b.so (deleted)
+      5000-6000 rw-s 00000000 00:01 0\s
+      """;
   private static final String CALL = "202 0x5000 0x80 0x2 0x0 0x0 0x0 0x7ffc0000 0x2100\n";
 
   @Test
   void intactTextsGiveTheirFields() {
-    assertEquals(new Procfs.Status("worker", 'S', 41, 7, 7, 0x4002), Procfs.Status.parse(STATUS));
+    Procfs.Status status = Procfs.Status.parse(STATUS);
+    assertEquals(
+        List.of("worker", 'S', 41, 7, 7L, 0x4002L),
+        List.of(
+            status.name(),
+            status.state(),
+            status.processId(),
+            status.ownId(),
+            status.switches(),
+            status.caughtSignals()));
     assertEquals(0x1000, new Mappings(MAPS).firstOfFileAt(0x2100).start());
     assertTrue(new Mappings(MAPS).isShared(0x5000));
     assertTrue(SystemCall.parse(CALL).isUntimedFutexWait());

@@ -160,6 +160,6 @@ class RecordingTest {
   }
 
   private Analysis analyse(String... runs) {
-    return Analysis.of(Recording.readAll(Stream.of(runs).map(folder::resolve).toList()));
+    return Analysis.of(Recording.readAll(Stream.of(runs).map(folder::resolve).toList(), run -> {}));
   }
 }

@@ -1,22 +1,22 @@
 package org.initwatch.it;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.initwatch.it.Product.assertContains;
+import static org.initwatch.it.Steps.assertDeadlock;
+import static org.initwatch.it.Steps.assertUnharmed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import static org.initwatch.it.Steps.assertDeadlock;
-import static org.initwatch.it.Steps.assertUnharmed;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever befalls initwatch, the program finishes, and what was lost is said. */
 class FaultsIT {
@@ -32,8 +32,11 @@ class FaultsIT {
 
   /** The folder disk is a file system of its own, in a namespace that ends with the script. */
   private Product.Result onDisk(String options, String script) throws Exception {
-    Files.writeString(scratch.resolve("script"), "mount -t tmpfs -o " + options + " none disk || exit\n" + script);
-    Product.Result result = steps.shell("mkdir disk && exec unshare --map-root-user --mount bash script");
+    Files.writeString(
+        scratch.resolve("script"),
+        "mount -t tmpfs -o " + options + " none disk || exit\n" + script);
+    Product.Result result =
+        steps.shell("mkdir disk && exec unshare --map-root-user --mount bash script");
     if (result.err().matches("(?s)(unshare|mount): .*")) {
       String reason = "SKIPPED: a full or read-only disk needs user namespaces. " + result.err();
       System.err.print(reason);
@@ -62,12 +65,15 @@ class FaultsIT {
   @Test
   void aDeadlockIsStillFoundOnAFullDisk() throws Exception {
     assertDeadlock(
-        onDisk("size=1m", "TMPDIR=$PWD/disk $IW run -- $STEPS 'shell=cat /dev/zero >disk/all 2>&-' loads=3000 deadlock"));
+        onDisk(
+            "size=1m",
+            "TMPDIR=$PWD/disk $IW run -- $STEPS 'shell=cat /dev/zero >disk/all 2>&-' loads=3000 deadlock"));
   }
 
   @Test
   void aReadOnlyLogFolderIsNamedAndTheRunIsWatchedFromATemporaryOne() throws Exception {
-    Product.Result result = onDisk("ro", "$IW record --log disk -- $STEPS; $IW run --log disk -- $STEPS deadlock");
+    Product.Result result =
+        onDisk("ro", "$IW record --log disk -- $STEPS; $IW run --log disk -- $STEPS deadlock");
     assertEquals("done\n", result.out());
     assertContains(result.err(), "Read-only file system", "unwatched", "the log is kept in");
     assertDeadlock(result);
@@ -85,26 +91,35 @@ class FaultsIT {
   void aSmallFileSizeLimitRaisesNoSignal(int limit, String warning) throws Exception {
     assertUnharmed(
         steps.shell(
-            "set -o pipefail; { (ulimit -f " + limit + "; exec $IW run --log log -- $STEPS loads=2000) 2>&1 >&3 | cat >&2; } 3>&1 | cat"),
+            "set -o pipefail; { (ulimit -f "
+                + limit
+                + "; exec $IW run --log log -- $STEPS loads=2000) 2>&1 >&3 | cat >&2; } 3>&1 | cat"),
         warning);
   }
 
   @Test
   void aWarningThatCannotBeWrittenDoesNotStopTheCommand() throws Exception {
-    assertUnharmed(steps.shell("set -o pipefail; (ulimit -f 0; exec $IW run -- $STEPS 2>errors) | cat"));
+    assertUnharmed(
+        steps.shell("set -o pipefail; (ulimit -f 0; exec $IW run -- $STEPS 2>errors) | cat"));
   }
 
   @Test
   void aWatcherThatCannotStartLeavesRecordsToAnalyseAndNoOtherFile() throws Exception {
-    assertUnharmed(steps.shell("ulimit -v 400000; $IW run --log log -- $STEPS loads=5"), "no verdict", "initwatch analyze");
+    assertUnharmed(
+        steps.shell("ulimit -v 400000; $IW run --log log -- $STEPS loads=5"),
+        "no verdict",
+        "initwatch analyze");
     assertEquals("log\ntmp\n", steps.shell("ls -A").out());
     assertContains(steps.shell("$IW analyze log").out(), INCOMPLETE, "did not finish");
   }
 
   @Test
   void theTimeLimitHoldsWithoutAWatcherAndTheRecordsNameTheDeadlock() throws Exception {
-    try (Product.Running running = steps.start("ulimit -v 400000; exec $IW run --timeout 4 --log log -- sh -c '$STEPS deadlock; :'")) {
-      ProcessHandle shell = Steps.child(running, Path.of("/bin/sh").toRealPath().getFileName().toString());
+    try (Product.Running running =
+        steps.start(
+            "ulimit -v 400000; exec $IW run --timeout 4 --log log -- sh -c '$STEPS deadlock; :'")) {
+      ProcessHandle shell =
+          Steps.child(running, Path.of("/bin/sh").toRealPath().getFileName().toString());
       Product.await("the shell has a child", () -> shell.children().findAny().isPresent());
       ProcessHandle program = shell.children().findAny().orElseThrow();
       assertEquals(124, Steps.finish(running).status());
@@ -115,8 +130,10 @@ class FaultsIT {
 
   @ParameterizedTest
   @CsvSource({"STOP, stalled", "KILL, was killed"})
-  void aWatcherThatStopsOrDiesLeavesTheCommandAndItsRecordsWhole(String signal, String fate) throws Exception {
-    try (Product.Running running = steps.startWatched("", "loads=3 wait loads=2000 open=libother.so")) {
+  void aWatcherThatStopsOrDiesLeavesTheCommandAndItsRecordsWhole(String signal, String fate)
+      throws Exception {
+    try (Product.Running running =
+        steps.startWatched("", "loads=3 wait loads=2000 open=libother.so")) {
       steps.shell("kill -" + signal + " " + Steps.child(running, "java").pid());
       assertUnharmed(Steps.finish(running), "the watcher " + fate, "no verdict");
     }
@@ -128,7 +145,9 @@ class FaultsIT {
   @ParameterizedTest(name = "{0} after {1} ms")
   @CsvSource({"java, 0", "java, 700", "java, 1900", "steps, 0", "steps, 300"})
   void aKillAtAnyMomentLeavesALogUpToThatMoment(String victim, int delay) throws Exception {
-    try (Product.Running running = steps.start("exec $IW run --log log -- $STEPS open=libm.so.6 wait racing-loads=100000000")) {
+    try (Product.Running running =
+        steps.start(
+            "exec $IW run --log log -- $STEPS open=libm.so.6 wait racing-loads=100000000")) {
       ProcessHandle program = Steps.child(running, "steps");
       ProcessHandle first = Steps.child(running, victim);
       Product.await("the program waits", () -> running.out().contains("waiting"));
@@ -141,28 +160,39 @@ class FaultsIT {
     Product.Result analysis = steps.shell("$IW analyze --trace trace log");
     assertEquals(0, analysis.status(), analysis.toString());
     assertEquals("", analysis.err());
-    assertTrue(victim.equals("steps") || analysis.out().contains("did not finish"), analysis.toString());
+    assertTrue(
+        victim.equals("steps") || analysis.out().contains("did not finish"), analysis.toString());
     assertTrue(Files.readString(scratch.resolve("trace")).contains("libm.so.6"));
   }
 
   @Test
   void theWatcherGoesOnWhenTheLauncherIsKilled() throws Exception {
     Product.Result result =
-        steps.shell("$IW run --log log -- $STEPS 'shell=kill -9 $(cut -d\" \" -f4 /proc/$PPID/stat)' deadlock 2>&1 | cat");
+        steps.shell(
+            "$IW run --log log -- $STEPS 'shell=kill -9 $(cut -d\" \" -f4 /proc/$PPID/stat)' deadlock 2>&1 | cat");
     assertContains(result.out(), "DEADLOCK lock-cycle");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"scribble=0,256,-1", "scribble=0,8192,0", "scribble=16,8,127", "scribble=256,60000,-1", "truncate=0"})
+  @ValueSource(
+      strings = {
+        "scribble=0,256,-1",
+        "scribble=0,8192,0",
+        "scribble=16,8,127",
+        "scribble=256,60000,-1",
+        "truncate=0"
+      })
   void aProgramThatRuinsItsJournalRunsOnAndItsDeadlockIsFound(String harm) throws Exception {
-    try (Product.Running running = steps.startWatched("--timeout 10m", "wait " + harm + " loads=2000 deadlock")) {
+    try (Product.Running running =
+        steps.startWatched("--timeout 10m", "wait " + harm + " loads=2000 deadlock")) {
       assertDeadlock(Steps.finish(running));
     }
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"scribble=0,256,255", "scribble=0,8192,0", "truncate=0"})
-  void aHealthyProgramThatRuinsItsJournalAtOnceIsNeitherKilledNorCalledClean(String harm) throws Exception {
+  void aHealthyProgramThatRuinsItsJournalAtOnceIsNeitherKilledNorCalledClean(String harm)
+      throws Exception {
     assertUnharmed(
         steps.shell("$IW run --timeout 10m -- $STEPS " + harm + " loads=500 'shell=sleep 2'"),
         INCOMPLETE,
@@ -181,7 +211,9 @@ class FaultsIT {
             """);
     assertContains(result.out(), "status 66", "liba\\xff\\x0a\\x0d\\x1b[2J.so");
     assertContains(result.err(), "DEADLOCK lock-cycle in a\\xff\\x0a\\x0d\\x1b[2J");
-    assertFalse(Pattern.compile("[\\p{Cc}\\ufffd&&[^\\n]]").matcher(result.out() + result.err()).find(), result.toString());
+    assertFalse(
+        Pattern.compile("[\\p{Cc}\\ufffd&&[^\\n]]").matcher(result.out() + result.err()).find(),
+        result.toString());
     assertEquals("deadlock", Product.json(scratch.resolve("json")).get("verdict").asText());
   }
 
@@ -192,7 +224,10 @@ class FaultsIT {
   })
   void anUnreadableLogGetsOneLineAndStatus125(String harm, String message) throws Exception {
     Product.Result result =
-        steps.shell("$IW record --log log -- true; journal=$(echo log/*/journal); " + harm + "; $IW analyze log");
+        steps.shell(
+            "$IW record --log log -- true; journal=$(echo log/*/journal); "
+                + harm
+                + "; $IW analyze log");
     assertEquals(125, result.status(), result.toString());
     assertEquals(1, result.err().lines().count(), result.toString());
     assertContains(result.err(), message);

@@ -1,17 +1,18 @@
 package org.initwatch.it;
 
-import java.nio.file.Files;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.io.IOException;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
-import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /** A deadlock at the end of a large run is found, within the bounds of docs/safety.md. */
 class LongRunsIT {
@@ -21,7 +22,14 @@ class LongRunsIT {
   @TempDir Path scratch;
 
   @ParameterizedTest
-  @ValueSource(strings = {"idle-threads=2000", "short-threads=10000", "racing-loads=5000", "processes=1000", "mutexes=1000000"})
+  @ValueSource(
+      strings = {
+        "idle-threads=2000",
+        "short-threads=10000",
+        "racing-loads=5000",
+        "processes=1000",
+        "mutexes=1000000"
+      })
   void aDeadlockIsFoundAtTheEndOfALargeRun(String load) throws Exception {
     check(load);
   }
@@ -36,9 +44,12 @@ class LongRunsIT {
   private void check(String load) throws Exception {
     Steps steps = new Steps(scratch);
     long residentKib = 0;
-    try (Product.Running running = steps.start("exec $IW run --log log -- $STEPS " + load + " deadlock")) {
+    try (Product.Running running =
+        steps.start("exec $IW run --log log -- $STEPS " + load + " deadlock")) {
       ProcessHandle watcher = Steps.child(running, "java");
-      for (int looks = 0; looks < 3000 && !running.process().waitFor(100, TimeUnit.MILLISECONDS); looks++) {
+      for (int looks = 0;
+          looks < 3000 && !running.process().waitFor(100, TimeUnit.MILLISECONDS);
+          looks++) {
         residentKib = Math.max(residentKib, peakResidentKib(watcher));
       }
       Product.Result live = running.finish();
@@ -46,7 +57,8 @@ class LongRunsIT {
       assertFalse(live.err().contains("not seen"), live.toString());
     }
     long diskBytes = steps.files("log").stream().mapToLong(file -> file.toFile().length()).sum();
-    System.out.printf("%s: watcher %d MiB resident, log %d MiB%n", load, residentKib >> 10, diskBytes >> 20);
+    System.out.printf(
+        "%s: watcher %d MiB resident, log %d MiB%n", load, residentKib >> 10, diskBytes >> 20);
     assertTrue(residentKib > 0 && residentKib < RESIDENT_LIMIT_KIB);
     assertTrue(diskBytes < DISK_LIMIT_BYTES);
     Steps.assertDeadlock(steps.shell("$IW analyze log"));
@@ -54,7 +66,9 @@ class LongRunsIT {
 
   private static long peakResidentKib(ProcessHandle process) {
     try {
-      Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+)").matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
+      Matcher peak =
+          Pattern.compile("VmHWM:\\s*(\\d+)")
+              .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
       return peak.find() ? Long.parseLong(peak.group(1)) : 0;
     } catch (IOException ended) {
       return 0;

@@ -1,20 +1,21 @@
 package org.initwatch.it;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.file.attribute.PosixFilePermissions;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.regex.Pattern;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What initwatch stores, who can read it, and whom it talks to. */
 class PrivacyIT {
@@ -35,7 +36,9 @@ class PrivacyIT {
         """);
     StringBuilder stored = new StringBuilder();
     for (Path file : steps.files("log")) {
-      assertTrue(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)).endsWith("------"), file.toString());
+      assertTrue(
+          PosixFilePermissions.toString(Files.getPosixFilePermissions(file)).endsWith("------"),
+          file.toString());
       stored.append(Files.isDirectory(file) ? "" : Files.readString(file, ISO_8859_1));
     }
     assertTrue(stored.indexOf("OMP_TOOL=shown-value") >= 0);
@@ -48,7 +51,11 @@ class PrivacyIT {
         Files.readString(Product.CHECKOUT.resolve("native-shim/launcher/log_folder.c"))
             + Files.readString(Product.CHECKOUT.resolve("native-shim/src/base.h"));
     String[] names =
-        Pattern.compile("\"(?!NAME=)([A-Z0-9_]+)=\"").matcher(sources).results().map(name -> "`" + name.group(1) + "`").toArray(String[]::new);
+        Pattern.compile("\"(?!NAME=)([A-Z0-9_]+)=\"")
+            .matcher(sources)
+            .results()
+            .map(name -> "`" + name.group(1) + "`")
+            .toArray(String[]::new);
     assertTrue(names.length > 10);
     assertContains(Files.readString(Product.CHECKOUT.resolve("docs/safety.md")), names);
   }
@@ -58,7 +65,8 @@ class PrivacyIT {
     Steps.assertUnharmed(steps.shell("$IW run -- $STEPS loads=10"));
     // A deadlock has the watcher unpack JNR's library, which the file size limit cuts short.
     Steps.assertDeadlock(steps.shell("$IW run --log log -- $STEPS deadlock"));
-    steps.shell("$IW record --log small -- timeout -s KILL 1 $STEPS deadlock; ulimit -f 20; $IW analyze small | cat");
+    steps.shell(
+        "$IW record --log small -- timeout -s KILL 1 $STEPS deadlock; ulimit -f 20; $IW analyze small | cat");
     assertEquals(List.of(), steps.files("tmp"));
 
     Product.Result found = steps.shell("$IW run -- $STEPS deadlock");
@@ -78,7 +86,8 @@ class PrivacyIT {
         $IW analyze log
         """);
     Steps.assertDeadlock(
-        steps.shell("strace -f --seccomp-bpf -qq -e trace=%network,openat -e signal=none -o calls bash script"));
+        steps.shell(
+            "strace -f --seccomp-bpf -qq -e trace=%network,openat -e signal=none -o calls bash script"));
 
     List<String> calls = Files.readAllLines(scratch.resolve("calls"), ISO_8859_1);
     assertTrue(calls.stream().anyMatch(call -> call.contains(".cq4")));
@@ -87,15 +96,22 @@ class PrivacyIT {
     assertEquals(
         List.of(),
         calls.stream()
-            .filter(call -> call.matches(".*(\\b(bind|listen|sendto|sendm?msg)\\(.*AF_INET|connect\\((?!.*/nscd/)|system\\.properties).*"))
+            .filter(
+                call ->
+                    call.matches(
+                        ".*(\\b(bind|listen|sendto|sendm?msg)\\(.*AF_INET|connect\\((?!.*/nscd/)|system\\.properties).*"))
             .toList());
   }
 
   @Test
   void chroniclesAnalyticsAreNotEvenInstalled() throws IOException {
     try (ZipFile jar = new ZipFile(Product.HOME.resolve("lib/analyzer.jar").toFile())) {
-      assertTrue(jar.stream().anyMatch(entry -> entry.getName().startsWith("net/openhft/chronicle/queue/")));
-      assertFalse(jar.stream().anyMatch(entry -> entry.getName().startsWith("net/openhft/chronicle/analytics/")));
+      assertTrue(
+          jar.stream()
+              .anyMatch(entry -> entry.getName().startsWith("net/openhft/chronicle/queue/")));
+      assertFalse(
+          jar.stream()
+              .anyMatch(entry -> entry.getName().startsWith("net/openhft/chronicle/analytics/")));
     }
   }
 }

@@ -1,17 +1,18 @@
 package org.initwatch.it;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import static org.initwatch.it.Product.LAUNCHER;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Runs {@code src/test/faults/steps.c}, which prints "done" and exits 7 unless it deadlocks. */
 record Steps(Path scratch) {
@@ -21,7 +22,10 @@ record Steps(Path scratch) {
   static synchronized String program() throws Exception {
     if (!isBuilt) {
       Product.Result build =
-          Product.execute(Product.CHECKOUT, Map.of(), List.of("it-tests/src/test/faults/build", BUILT.toString()));
+          Product.execute(
+              Product.CHECKOUT,
+              Map.of(),
+              List.of("it-tests/src/test/faults/build", BUILT.toString()));
       assertEquals(0, build.status(), build.toString());
       isBuilt = true;
     }
@@ -48,7 +52,9 @@ record Steps(Path scratch) {
     Product.Running running = start("exec $IW run --log log " + options + " -- $STEPS " + steps);
     Product.await(
         "the run is under way",
-        () -> running.out().contains("waiting") && files("log").stream().anyMatch(file -> file.toString().endsWith(".cq4")));
+        () ->
+            running.out().contains("waiting")
+                && files("log").stream().anyMatch(file -> file.toString().endsWith(".cq4")));
     return running;
   }
 
@@ -61,7 +67,9 @@ record Steps(Path scratch) {
   static ProcessHandle child(Product.Running running, String program) throws Exception {
     Supplier<Optional<ProcessHandle>> search =
         () ->
-            running.process().children()
+            running
+                .process()
+                .children()
                 .filter(child -> child.info().command().orElse("").endsWith("/" + program))
                 .findFirst();
     Product.await(program + " has started", () -> search.get().isPresent());
@@ -79,11 +87,13 @@ record Steps(Path scratch) {
     assertEquals(7, result.status(), result.toString());
     assertTrue(result.out().endsWith("done\n"), result.toString());
     assertContains(result.err(), warnings);
-    assertTrue(result.err().lines().allMatch(line -> line.startsWith("initwatch: ")), result.toString());
+    assertTrue(
+        result.err().lines().allMatch(line -> line.startsWith("initwatch: ")), result.toString());
   }
 
   static void assertDeadlock(Product.Result result) {
     assertEquals(66, result.status(), result.toString());
-    assertContains(result.out() + result.err(), "DEADLOCK lock-cycle", "mutex first", "mutex second");
+    assertContains(
+        result.out() + result.err(), "DEADLOCK lock-cycle", "mutex first", "mutex second");
   }
 }
