@@ -65,7 +65,13 @@ class RanksIT {
 
   @Test
   void theSameLivelockInEveryRanksOwnLogIsOneFinding() throws Exception {
-    expect(66, "$MPIRUN $IW run --log logs -- $JOB 0123 $LIVELOCK");
+    // No rank ends before all have a verdict, however slow the machine is.
+    expect(
+        66,
+        """
+        $MPIRUN sh -c '$IW run --log logs -- $JOB 0123 $LIVELOCK; status=$?
+            touch $$.ended; until [ $(ls *.ended | wc -l) = 4 ]; do sleep 0.1; done; exit $status'
+        """);
     assertContains(
         expect(66, "$IW analyze --json report.json logs").out(),
         "DEADLOCK init-reentry in job on ranks 0-3");
