@@ -131,7 +131,7 @@ class AgentIT {
             .filter(
                 line ->
                     line.matches(
-                        "(?i).*(compile skipped|mismatch|not compilable.*(Account::|payBehind)).*"))
+                        "(?i).*(compile skipped|monitor mismatch|not compilable.*(Account::|payBehind)).*"))
             .toList());
   }
 

@@ -80,8 +80,13 @@ final class Product {
       throws IOException {
     Path out = Files.createTempFile("initwatch-test", ".out");
     Path err = Files.createTempFile("initwatch-test", ".err");
+    // ProcessBuilder would look for it on this JVM's own PATH.
+    String program =
+        command.get(0).equals("java")
+            ? System.getProperty("java.home") + "/bin/java"
+            : command.get(0);
     ProcessBuilder builder =
-        new ProcessBuilder(command)
+        new ProcessBuilder(join(List.of(program), command.subList(1, command.size())))
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
