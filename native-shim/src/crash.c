@@ -49,6 +49,9 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
     static const struct kernel_action fatal;
     if (number == SIGBUS && info->si_code > 0 && journal_abandon(info->si_addr))
         return;
+    /* A watcher that dies while it steps this thread leaves the trap of its last step behind. */
+    if (number == SIGTRAP && (info->si_code == TRAP_TRACE || info->si_code == TRAP_BRKPT))
+        return;
     SYSCALL(rt_sigaction, number, &fatal, 0, sizeof fatal.mask);
     if (!__atomic_exchange_n(&recorded, true, __ATOMIC_ACQ_REL))
         record_signal(number, info, context);
@@ -59,7 +62,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
 
 void crash_watch(void)
 {
-    static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
     static const struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                             .sa_flags = SA_SIGINFO | SA_ONSTACK};
     /* A shim that was loaded late interposes nothing, so it could not hide its handler. */

@@ -2,11 +2,13 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -110,6 +112,28 @@ static void scribble(const char *what)
     REQUIRE(pwrite(journal, bytes, length, from) == length && close(journal) == 0);
 }
 
+/* Does to a spinning child what a watcher does that is killed in the middle of stepping. */
+static void abandon_step(void)
+{
+    int ready[2], status;
+    REQUIRE(pipe(ready) == 0);
+    pid_t spinner = fork();
+    if (spinner == 0) {
+        prctl(PR_SET_PTRACER, getppid());
+        REQUIRE(write(ready[1], "", 1) == 1);
+        for (alarm(2);;)
+            ;
+    }
+    if (fork() == 0) {
+        REQUIRE(read(ready[0], &status, 1) == 1 && ptrace(PTRACE_SEIZE, spinner, 0, 0) == 0);
+        REQUIRE(ptrace(PTRACE_INTERRUPT, spinner, 0, 0) == 0 && waitpid(spinner, NULL, 0) > 0);
+        REQUIRE(ptrace(PTRACE_SINGLESTEP, spinner, 0, 0) == 0 && waitpid(spinner, NULL, 0) > 0);
+        raise(SIGKILL);
+    }
+    REQUIRE(waitpid(spinner, &status, 0) == spinner);
+    printf("ended by %s\n", WTERMSIG(status) == SIGALRM ? "its alarm" : "a trap");
+}
+
 static void step(const char *name, const char *value)
 {
     long count = atol(value);
@@ -142,6 +166,8 @@ static void step(const char *name, const char *value)
         REQUIRE(system(value) >= 0);
     else if (!strcmp(name, "wait"))
         REQUIRE(puts("waiting") >= 0 && fflush(stdout) == 0 && getchar() == EOF);
+    else if (!strcmp(name, "abandon-step"))
+        abandon_step();
     else if (!strcmp(name, "deadlock"))
         deadlock();
     else

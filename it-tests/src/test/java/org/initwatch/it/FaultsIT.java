@@ -166,6 +166,12 @@ class FaultsIT {
   }
 
   @Test
+  void aTracerThatDiesWhileItStepsAThreadDoesNotTakeTheProgramAlong() throws Exception {
+    assertContains(steps.shell("$STEPS abandon-step").out(), "ended by a trap");
+    assertContains(steps.shell("$IW record --log log -- $STEPS abandon-step").out(), "its alarm");
+  }
+
+  @Test
   void theWatcherGoesOnWhenTheLauncherIsKilled() throws Exception {
     Product.Result result =
         steps.shell(
