@@ -54,7 +54,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>${project.basedir}/lint</executable>
+                  <executable>${project.basedir}/../lint</executable>
                 </configuration>
               </execution>
             </executions>

@@ -253,7 +253,7 @@ void exec_with_another_preload(void)
 void system_after_clearenv(void)
 {
     clearenv();
-    exit(system("./host main lock_twice")); /* NOLINT(cert-env33-c) */
+    exit(system("./host main lock_twice"));
 }
 
 void orphaned_grandchild(void)

@@ -5,8 +5,6 @@
 #include <setjmp.h>
 #include <sys/epoll.h>
 
-
-
 static pthread_mutex_t baton;
 static sem_t go;
 static atomic_int flag;
@@ -140,7 +138,7 @@ static void *idle(void *unused)
     static pthread_cond_t work = PTHREAD_COND_INITIALIZER;
     pthread_mutex_lock(&baton);
     for (;;)
-        pthread_cond_wait(&work, &baton); /* NOLINT(bugprone-spuriously-wake-up-functions) */
+        pthread_cond_wait(&work, &baton);
     return unused;
 }
 
@@ -272,7 +270,7 @@ static sigjmp_buf recovery;
 static void recover(int unused)
 {
     (void)unused;
-    siglongjmp(recovery, 1); /* NOLINT(bugprone-signal-handler,cert-sig30-c) */
+    siglongjmp(recovery, 1);
 }
 
 void a_fault_is_handled(void)

@@ -28,11 +28,11 @@ static void one_after_another(void (*one)(void), void (*two)(void), void (*three
     }
 }
 
-#define NESTING(name, outer, inner) \
-    static void name(void) \
-    { \
-        pthread_mutex_lock(outer); \
-        pthread_mutex_lock(inner); \
+#define NESTING(name, outer, inner)  \
+    static void name(void)           \
+    {                                \
+        pthread_mutex_lock(outer);   \
+        pthread_mutex_lock(inner);   \
         pthread_mutex_unlock(inner); \
         pthread_mutex_unlock(outer); \
     }

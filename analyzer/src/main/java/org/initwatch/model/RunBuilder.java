@@ -199,7 +199,16 @@ public final class RunBuilder implements Consumer<Entry> {
       return;
     }
     Library subject = image.libraryAt(begin.subject());
-    Span span = new Span(begin, thread.tid(), time, parent, image.place(begin.site()), subject);
+    Place caller = image.place(begin.site());
+    // libomp's own ompt_start_tool jumps to the tool's, so one start-up passes two proxies.
+    if (parent != null
+        && parent.activity() == begin.activity()
+        && begin.activity().isToolStart()
+        && Names.isShim(caller.libraryName())) {
+      parent.passTo(subject);
+      return;
+    }
+    Span span = new Span(begin, thread.tid(), time, parent, caller, subject);
     if (begin.activity() == Activity.CONSTRUCTOR && subject != null) {
       subject.beginConstructors();
     }

@@ -156,6 +156,10 @@ public final class Span {
     }
   }
 
+  void passTo(@Nullable Library tool) {
+    subject = tool;
+  }
+
   void explain(String message) {
     error = message;
   }

@@ -79,6 +79,7 @@ class DiagnosisIT {
       column = deeper;
     }
     assertContains(String.join("\n", lines), "libprofiler-sdk.so OMPT initialize");
+    assertEquals(1, lines.stream().filter(line -> line.contains("ompt_start_tool")).count());
   }
 
   @Test
