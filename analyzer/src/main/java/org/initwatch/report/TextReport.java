@@ -152,7 +152,7 @@ final class TextReport {
                         && !(Names.isPlumbing(frame.module()) && frame.function().isEmpty()))
             .toList();
     for (Frame frame : frames.subList(0, Math.min(frames.size(), FRAME_LIMIT))) {
-      String library = Names.fileName(frame.module());
+      String library = Names.stable(frame.module(), "");
       String code =
           frame.java()
               ? frame.module() + "." + frame.function()

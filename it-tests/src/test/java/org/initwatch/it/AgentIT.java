@@ -94,6 +94,12 @@ class AgentIT {
   }
 
   @Test
+  void checkedJniHasNothingToSayAboutIt() throws Exception {
+    Watched run = watch(scratch, command(QUICK, "-Xcheck:jni"));
+    assertEquals(new Product.Result(0, "done\n", ""), run.result());
+  }
+
+  @Test
   void givenTwiceItRunsOnce() throws Exception {
     Watched run = watch(scratch, command("Hazards.monitors", "-javaagent:" + AGENT));
     run.assertVerdict("hazard");

@@ -1,5 +1,6 @@
 package org.initwatch.agent.weave;
 
+import java.util.List;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
@@ -38,6 +39,13 @@ final class PlatformWeaver extends ClassVisitor {
       case THREAD -> predicting;
       default -> false;
     };
+  }
+
+  /** Those that every JDK has, and may have loaded before the agent starts. */
+  static List<String> jdkClasses(boolean predicting) {
+    return predicting
+        ? List.of(RUNTIME, SHUTDOWN_HOOKS, JNI_LIBRARIES, THREAD)
+        : List.of(RUNTIME, SHUTDOWN_HOOKS, JNI_LIBRARIES);
   }
 
   static byte[] weave(byte[] original) {

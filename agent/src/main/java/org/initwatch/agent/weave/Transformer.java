@@ -27,16 +27,17 @@ public final class Transformer implements ClassFileTransformer {
   }
 
   /** Starts weaving, and weaves the JDK's classes that are loaded already. */
-  public void install(Instrumentation instrumentation) throws UnmodifiableClassException {
+  public void install(Instrumentation instrumentation)
+      throws ClassNotFoundException, UnmodifiableClassException {
+    // By name: listing the loaded classes makes -Xcheck:jni print a warning.
+    List<Class<?>> loaded = new ArrayList<>();
+    for (String name : PlatformWeaver.jdkClasses(predicting)) {
+      loaded.add(Class.forName(name.replace('/', '.'), false, null));
+    }
     // Transformers that can retransform run last. JaCoCo knows a class by a checksum of the bytes
     // it is given, so it has to see them unchanged.
     instrumentation.addTransformer(this, true);
-    List<Class<?>> loaded = new ArrayList<>();
-    for (Class<?> type : instrumentation.getInitiatedClasses(null)) {
-      if (PlatformWeaver.wants(type.getName().replace('.', '/'), predicting)) {
-        loaded.add(type);
-      }
-    }
+
     instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
   }
 
