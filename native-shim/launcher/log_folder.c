@@ -9,7 +9,7 @@
 
 enum { FIXED_TEXTS = 3, WORD_LIMIT = 64, WORD_BYTES = 400 };
 
-/* The only variables that reach a log; docs/formats.md lists them. */
+/* The only variables that reach a log; docs/safety.md lists them. */
 static const char *const logged_variables[] = {
     "LD_PRELOAD=",          "LD_LIBRARY_PATH=", "LD_AUDIT=",
     "LD_BIND_NOW=",         "OMP_TOOL=",        "OMP_TOOL_LIBRARIES=",
