@@ -1,9 +1,10 @@
 #include "base.h"
-#include <errno.h>
+
+bool sandboxed;
 
 bool is_readable(uintptr_t address)
 {
-    return compare_safely(address & ~(uintptr_t)3, 0) != -EFAULT;
+    return !sandboxed && compare_safely(address & ~(uintptr_t)3, 0) != -EFAULT;
 }
 
 size_t text_length(const char *text)

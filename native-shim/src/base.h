@@ -1,6 +1,7 @@
 /* What the shim uses in place of libc, which may be uninitialised, interposed or locked. */
 #pragma once
 #include "x86_64/machine.h"
+#include <errno.h>
 #include <linux/futex.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,10 +17,15 @@
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
+/* Set once the program has a seccomp filter, which might kill it for any call of ours. */
+extern bool sandboxed;
+
 /* Returns minus the error number, and leaves errno alone. */
 #define SYSCALL(...) SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYSCALL_PADDED(name, a, b, c, d, e, f, ...) \
-    machine_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSCALL_PADDED(name, a, b, c, d, e, f, ...)                                      \
+    (sandboxed ? -EPERM                                                                  \
+               : machine_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), \
+                                 (long)(e), (long)(f)))
 
 #define SHIM_FILE_NAME "libinitwatch.so"
 #define RANK_VARIABLES "RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID="
@@ -32,8 +38,7 @@ static inline uint64_t mix(uint64_t hash, uint64_t value)
     return hash ^ (hash >> 29);
 }
 
-/* Compares memory that may have been unmapped. A requeue of no waiters has no effect, and no
- * sandbox that allows threads forbids it. */
+/* Compares memory that may have been unmapped. A requeue of no waiters has no effect. */
 static inline long compare_safely(uintptr_t address, uint32_t expected)
 {
     return SYSCALL(futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, address, expected);

@@ -13,6 +13,9 @@ struct kernel_action {
     uint64_t mask;
 };
 
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+static const struct kernel_action fatal;
+
 /* Only words that an unwinder needs, so that none of the program's data reaches the log. */
 static bool is_worth_keeping(uint64_t word, uintptr_t stack)
 {
@@ -46,7 +49,7 @@ static void record_signal(int number, const siginfo_t *info, const ucontext_t *c
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
     static bool recorded;
-    static const struct kernel_action fatal;
+
     if (number == SIGBUS && info->si_code > 0 && journal_abandon(info->si_addr))
         return;
     /* A watcher that dies while it steps this thread leaves the trap of its last step behind. */
@@ -62,7 +65,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
 
 void crash_watch(void)
 {
-    static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+
     static const struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                             .sa_flags = SA_SIGINFO | SA_ONSTACK};
     /* A shim that was loaded late interposes nothing, so it could not hide its handler. */
@@ -74,6 +77,16 @@ void crash_watch(void)
         if (SYSCALL(rt_sigaction, fatal_signals[i], 0, &before, sizeof before.mask) == 0 &&
             !before.handler)
             install(fatal_signals[i], &action, NULL);
+    }
+}
+
+void crash_unwatch(void)
+{
+    for (size_t i = 0; i < COUNT(fatal_signals); i++) {
+        struct kernel_action now = {0};
+        SYSCALL(rt_sigaction, fatal_signals[i], 0, &now, sizeof now.mask);
+        if (now.handler == (uintptr_t)on_fatal_signal)
+            SYSCALL(rt_sigaction, fatal_signals[i], &fatal, 0, sizeof fatal.mask);
     }
 }
 
@@ -93,18 +106,18 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
     return result;
 }
 
-EXPORT sighandler_t signal(int number, sighandler_t handler)
-{
-    return hide(REAL(signal)(number, handler));
-}
+/* Every name under which glibc sets a handler and returns the last one. */
+#define HIDING(name)                                                             \
+    EXPORT sighandler_t name(int number, sighandler_t handler)                   \
+    {                                                                            \
+        static uintptr_t next;                                                   \
+        uintptr_t set = next ? next : real_resolve(&next, #name);                \
+        return hide(((sighandler_t(*)(int, sighandler_t))set)(number, handler)); \
+    }
 
-EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
-{
-    return hide(REAL(sysv_signal)(number, handler));
-}
-
-/* What `signal` means in strict ISO C mode. */
-EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
-{
-    return hide(REAL(sysv_signal)(number, handler));
-}
+HIDING(signal)
+HIDING(ssignal)
+HIDING(bsd_signal)
+HIDING(sysv_signal)
+HIDING(__sysv_signal)
+HIDING(sigset)

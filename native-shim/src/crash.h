@@ -2,3 +2,5 @@
 
 /* Records fatal signals that nothing else handles, out of the program's sight. */
 void crash_watch(void);
+/* Takes the handlers away again. */
+void crash_unwatch(void);

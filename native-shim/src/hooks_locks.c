@@ -31,7 +31,7 @@ static bool may_split_waits(void)
                 real_find_in_glibc("pthread_mutex_timedlock");
         answer = direct && journal ? 1 : -1;
     }
-    return answer > 0;
+    return answer > 0 && !sandboxed;
 }
 
 static int acquired(int result, struct hold hold)

@@ -71,14 +71,14 @@ static int own_guard_acquire(uint32_t *guard)
             REAL(abort)(); /* Recursion, which ends the program in every C++ runtime. */
         if (__atomic_compare_exchange_n(guard, &state, state | GUARD_WAITING, false,
                                         __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-            SYSCALL(futex, guard, FUTEX_WAIT, state | GUARD_WAITING);
+            machine_syscall(SYS_futex, (long)guard, FUTEX_WAIT, state | GUARD_WAITING, 0, 0, 0);
     }
 }
 
 static void own_guard_leave(uint32_t *guard, uint32_t state)
 {
     if (__atomic_exchange_n(guard, state, __ATOMIC_ACQ_REL) & GUARD_WAITING)
-        SYSCALL(futex, guard, FUTEX_WAKE, INT_MAX);
+        machine_syscall(SYS_futex, (long)guard, FUTEX_WAKE, INT_MAX, 0, 0, 0);
 }
 
 static void own_guard_release(uint32_t *guard)

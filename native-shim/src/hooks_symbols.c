@@ -28,9 +28,14 @@ static void record_lookup(uintptr_t site, const void *handle, const char *name,
 static uintptr_t return_instruction_near(uintptr_t site)
 {
     const struct object *caller = objects_at(site);
-    return caller && caller->fini && !machine_has_shadow_stack() && is_readable(caller->fini)
-               ? machine_find_return(caller->fini)
-               : 0;
+    return caller && caller->fini && !machine_has_shadow_stack() ? machine_find_return(caller->fini)
+                                                                 : 0;
+}
+
+static bool has_readable_fini(uintptr_t site)
+{
+    const struct object *caller = objects_at(site);
+    return caller && is_readable(caller->fini);
 }
 
 static void *dlsym_and_record(void *handle, const char *name)
@@ -52,11 +57,21 @@ uintptr_t route_dlsym(void *handle, const char *name, uintptr_t unused,
     thread_prepare();
     if (!journal || !name)
         return (uintptr_t)REAL(dlsym);
-    if (!depends_on_caller(handle) || return_instruction_near(*return_slot))
+
+    if (!depends_on_caller(handle) ||
+        (has_readable_fini(*return_slot) && return_instruction_near(*return_slot)))
         return (uintptr_t)dlsym_and_record;
     order_record_unblocked(loads_request(RESOURCE_LOADER_LOCK, *return_slot));
     record_lookup(*return_slot, handle, name, OUTCOME_UNKNOWN, NULL);
     return (uintptr_t)REAL(dlsym);
+}
+
+uintptr_t route_dlvsym(uintptr_t handle, uintptr_t name, uintptr_t version,
+                       const uintptr_t *return_slot)
+{
+    (void)handle, (void)name, (void)version;
+    order_record_unblocked(loads_request(RESOURCE_LOADER_LOCK, *return_slot));
+    return (uintptr_t)REAL(dlvsym);
 }
 
 EXPORT int dladdr(const void *address, Dl_info *info)

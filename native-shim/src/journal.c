@@ -6,7 +6,8 @@
 
 enum {
     FULL_SIZE = JOURNAL_DATA_OFFSET + JOURNAL_CAPACITY,
-    SMALL_WINDOW = 2 << 20,
+    FIRST_VIEW = 1 << 20,
+    VIEW_SLOTS = 16,
     GROWTH_LIMIT = 4 << 20,
     TEXT_LIMIT = 4096,
     RECORDS_BETWEEN_RETRIES = 256,
@@ -19,7 +20,14 @@ enum {
 struct journal_header *journal;
 char journal_path[PATH_BYTES];
 int (*journal_clock)(clockid_t, struct timespec *);
-static uint64_t window;
+
+/* A mapping counts against the program's limits on locked memory and address space, so a longer
+ * one is made only when the journal has grown. The older ones stay: a thread may be using them. */
+static struct view {
+    char *start;
+    uint64_t size;
+} views[VIEW_SLOTS], *current_view;
+static uint32_t views_made;
 
 static uint64_t limit_of(int resource)
 {
@@ -76,31 +84,39 @@ bool journal_open(const char *path)
     long descriptor = SYSCALL(open, path, O_RDWR | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return false;
-    /* Under a tight address-space limit, the program needs the room more than we do. */
-    window = limit_of(RLIMIT_AS) / 64 < FULL_SIZE ? SMALL_WINDOW : FULL_SIZE;
+
     long mapping = -1;
     if (SYSCALL(lseek, descriptor, 0, SEEK_END) >= JOURNAL_FIRST_SIZE)
-        mapping = SYSCALL(mmap, 0, window, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        mapping = SYSCALL(mmap, 0, FIRST_VIEW, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     SYSCALL(close, descriptor);
     if (mapping < 0)
         return false;
     /* Read-ahead on a first touch would fill megabytes of page cache with zeros. */
-    SYSCALL(madvise, mapping, window, MADV_RANDOM);
+    SYSCALL(madvise, mapping, FIRST_VIEW, MADV_RANDOM);
     struct journal_header *header = (struct journal_header *)mapping;
     if (header->magic != JOURNAL_MAGIC || header->version != JOURNAL_VERSION) {
-        SYSCALL(munmap, mapping, window);
+        SYSCALL(munmap, mapping, FIRST_VIEW);
         return false;
     }
     text_append(journal_path, journal_path + sizeof journal_path, path);
+    views[0] = (struct view){(char *)header, FIRST_VIEW};
+    views_made = 1;
+    current_view = views;
     STORE(journal, header);
     return true;
 }
 
 bool journal_abandon(const void *fault_address)
 {
-    if (!journal || (uintptr_t)fault_address - (uintptr_t)journal >= window ||
-        SYSCALL(mmap, journal, window, PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) < 0)
+    bool is_ours = false;
+    for (const struct view *view = views; view < views + VIEW_SLOTS; view++)
+        is_ours |= (uintptr_t)fault_address - (uintptr_t)view->start < view->size;
+    for (const struct view *view = views; is_ours && view < views + VIEW_SLOTS; view++)
+        if (view->size &&
+            SYSCALL(mmap, view->start, view->size, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) < 0)
+            return false;
+    if (!is_ours)
         return false;
     STORE(journal->reserved, 1); /* No record starts at an odd position. */
     return true;
@@ -136,9 +152,35 @@ static bool grow_to_hold(uint64_t end)
     return result == 0;
 }
 
-static struct journal_record *record_at(uint64_t position)
+static long map_again(uint64_t size)
 {
-    return (void *)((char *)journal + JOURNAL_DATA_OFFSET + position % JOURNAL_CAPACITY);
+    /* This needs no right to open the file, which the process may have given up. */
+    long mapping = SYSCALL(mremap, journal, 0, size, MREMAP_MAYMOVE);
+    long descriptor = mapping < 0 ? SYSCALL(open, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY) : -1;
+    if (descriptor >= 0) {
+        mapping = SYSCALL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        SYSCALL(close, descriptor);
+    }
+    return mapping;
+}
+
+/* The start of a mapping of the file that reaches `end`, or NULL. */
+static char *view_up_to(uint64_t end)
+{
+    struct view *view = LOAD(current_view);
+    if (LIKELY(end <= view->size))
+        return view->start;
+    uint64_t size = 4 * end < FULL_SIZE ? 4 * end : FULL_SIZE;
+    /* Under a tight limit, the program needs the room more than we do. */
+    if (LOAD(views_made) >= VIEW_SLOTS || limit_of(RLIMIT_AS) / 64 < size)
+        return NULL;
+    uint32_t slot = __atomic_fetch_add(&views_made, 1, __ATOMIC_RELAXED);
+    long mapping = slot < VIEW_SLOTS ? map_again(size) : -1;
+    if (mapping < 0)
+        return NULL;
+    views[slot] = (struct view){(char *)mapping, size};
+    STORE(current_view, &views[slot]);
+    return views[slot].start;
 }
 
 static uint64_t commit_word(uint64_t position, uint64_t bytes, enum event_kind kind)
@@ -147,7 +189,7 @@ static uint64_t commit_word(uint64_t position, uint64_t bytes, enum event_kind k
     return tag << COMMIT_TAG_SHIFT | bytes / 8 << COMMIT_LENGTH_SHIFT | kind;
 }
 
-static bool reserve(uint64_t bytes, uint64_t backlog_limit, uint64_t *position)
+static struct journal_record *reserve(uint64_t bytes, uint64_t backlog_limit, uint64_t *position)
 {
     for (;;) {
         /* In this order, so that the backlog is never negative. */
@@ -156,20 +198,23 @@ static bool reserve(uint64_t bytes, uint64_t backlog_limit, uint64_t *position)
         uint64_t to_wrap = JOURNAL_CAPACITY - start % JOURNAL_CAPACITY;
         uint64_t taken = bytes < to_wrap ? bytes : to_wrap;
         uint64_t end = JOURNAL_DATA_OFFSET + start % JOURNAL_CAPACITY + taken;
-        if (start % 8 || start + taken - consumed > backlog_limit || end > window ||
-            !grow_to_hold(end))
-            return false;
+        if (start % 8 || start + taken - consumed > backlog_limit || !grow_to_hold(end))
+            return NULL;
+        char *view = view_up_to(end);
+        if (!view)
+            return NULL;
+        struct journal_record *record = (struct journal_record *)(view + end - taken);
         /* The page fault comes now. Room that is taken and not yet marked looks like damage if the
          * process is killed there. */
-        __atomic_fetch_or(&record_at(start)->commit, 0, __ATOMIC_RELAXED);
+        __atomic_fetch_or(&record->commit, 0, __ATOMIC_RELAXED);
         if (!__atomic_compare_exchange_n(&journal->reserved, &start, start + taken, false,
                                          __ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
             continue;
-        STORE(record_at(start)->commit,
+        STORE(record->commit,
               commit_word(start, taken, taken == bytes ? KIND_UNFINISHED : KIND_PADDING));
         if (taken == bytes) {
             *position = start;
-            return true;
+            return record;
         }
     }
 }
@@ -199,7 +244,7 @@ static void write_texts(char *at, const char *limit, const struct event *event)
 
 void journal_append(int pid, int tid, const struct event *event)
 {
-    if (!journal)
+    if (!journal || sandboxed)
         return;
     uint64_t text_bytes = 0;
     for (size_t i = 0; i < event->text_count; i++)
@@ -207,13 +252,15 @@ void journal_append(int pid, int tid, const struct event *event)
     uint64_t words = sizeof(struct journal_record) / 8 + event->value_count + (text_bytes + 7) / 8;
     bool expendable = event->kind == KIND_REQUEST || event->kind == KIND_SYMBOL_LOOKUP;
     uint64_t position = 0;
-    if (words * 8 > JOURNAL_RECORD_LIMIT ||
-        !reserve(words * 8, expendable ? JOURNAL_CAPACITY / 2 : JOURNAL_CAPACITY, &position)) {
+    uint64_t backlog_limit = expendable ? JOURNAL_CAPACITY / 2 : JOURNAL_CAPACITY;
+    struct journal_record *record =
+        words * 8 > JOURNAL_RECORD_LIMIT ? NULL : reserve(words * 8, backlog_limit, &position);
+    if (!record) {
         __atomic_fetch_add(expendable ? &journal->lost_requests : &journal->lost_records, 1,
                            __ATOMIC_RELAXED);
         return;
     }
-    struct journal_record *record = record_at(position);
+
     struct timespec now = journal_now(CLOCK_MONOTONIC);
     record->time = now.tv_sec * 1000000000 + now.tv_nsec;
     record->pid = pid;

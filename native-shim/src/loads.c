@@ -24,8 +24,12 @@ bool loads_request(enum resource lock, uintptr_t site)
 void loads_mapped_objects(void)
 {
     uint32_t slot = loader_locks.load ? thread_find((uintptr_t)loader_locks.load) : 0;
-    if (!slot)
+    if (!slot) {
+        /* Beside the scan's own hold, this is one of glibc's loads, for iconv, NSS or unwinding. */
+        if (mutex_depth(loader_locks.load, self.tid) == 2)
+            order_request(hold_of(RESOURCE_LOADER_LOCK, loader_locks.load, 0));
         return;
+    }
     uintptr_t site = hold_site(self.holds[slot]);
     order_request(hold_of(RESOURCE_LOADER_LIST_LOCK, loader_locks.list, site));
     if (loader_locks.tls)

@@ -226,7 +226,7 @@ static bool scanning;
 /* Only ever tries, so that the shim cannot add a wait of its own to the program. */
 static bool lock_list(void)
 {
-    if (!journal)
+    if (!journal || sandboxed)
         return false;
     if (!try_lock && loader_locks.load) {
         unlock = (__typeof__(unlock))real_find_in_glibc("pthread_mutex_unlock");

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
@@ -35,8 +36,9 @@ void *__tls_get_addr(const uintptr_t *module_and_offset);
     X(pthread_setspecific) X(dlopen) X(dlmopen) X(dlclose) X(dlsym) X(dlerror) X(dladdr) \
     X(dladdr1) X(dl_iterate_phdr) X(__cxa_thread_atexit_impl) X(__cxa_atexit) \
     X(__register_atfork) X(getauxval) X(malloc) X(free) X(abort) X(exit) X(execve) X(execvpe) \
-    X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(sigaction) X(signal) \
-    X(sysv_signal) X(__libc_start_main)
+    X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(sigaction) \
+    X(__libc_start_main) \
+    X(dlvsym) X(prctl) X(syscall)
 /* clang-format on */
 
 #define REAL_FIELD(name) __typeof__(&(name)) name; /* NOLINT(bugprone-macro-parentheses) */

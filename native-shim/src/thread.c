@@ -42,7 +42,7 @@ void thread_announce(const struct thread_origin *origin)
 void thread_notice_fork(void)
 {
     int pid = (int)SYSCALL(getpid);
-    if (LIKELY(pid == self.pid))
+    if (LIKELY(pid == self.pid) || sandboxed)
         return;
     int tid = (int)SYSCALL(gettid);
     bool back_from_vfork = pid == self.former_pid && tid == self.former_tid;

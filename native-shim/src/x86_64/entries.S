@@ -3,7 +3,7 @@
 
     .text
 
-/* Asks NAME_route(arg1, arg2, arg3, &return address) where to go, and jumps there with the
+/* Asks NAME_route(arg1, arg2, arg3, &return address, arg4) where to go, and jumps there with the
  * arguments and the return address as they came. glibc reads that address to find the caller's
  * search path, namespace and place in the RTLD_NEXT order. */
 .macro routed name, route
@@ -11,21 +11,19 @@
     .type \name, @function
 \name:
     .cfi_startproc
-    mov %rsp, %rcx
-    push %rdi
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+    push %\register
     .cfi_adjust_cfa_offset 8
-    push %rsi
-    .cfi_adjust_cfa_offset 8
-    push %rdx
-    .cfi_adjust_cfa_offset 8
+    .endr
+    mov %rcx, %r8
+    lea 56(%rsp), %rcx
     call \route
-    pop %rdx
+    mov %rax, %r11
+    .irp register, rax, r9, r8, rcx, rdx, rsi, rdi
+    pop %\register
     .cfi_adjust_cfa_offset -8
-    pop %rsi
-    .cfi_adjust_cfa_offset -8
-    pop %rdi
-    .cfi_adjust_cfa_offset -8
-    jmp *%rax
+    .endr
+    jmp *%r11
     .cfi_endproc
     .size \name, . - \name
 .endm
@@ -33,6 +31,9 @@
     routed dlopen, route_dlopen
     routed dlmopen, route_dlmopen
     routed dlsym, route_dlsym
+    routed dlvsym, route_dlvsym
+    routed prctl, route_prctl
+    routed syscall, route_syscall
     routed dl_iterate_phdr, route_dl_iterate_phdr
     routed __gmon_start__, route_gmon_start
 

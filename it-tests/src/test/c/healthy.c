@@ -1,9 +1,14 @@
 /* Scenarios that look stuck for a while, and finish. */
 #include "scenario.h"
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 
 static pthread_mutex_t baton;
 static sem_t go;
@@ -279,4 +284,45 @@ void a_fault_is_handled(void)
         abort();
     if (!sigsetjmp(recovery, 1))
         *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
+}
+
+void a_child_spins_until_it_is_killed(void)
+{
+    pid_t child = fork();
+    while (child == 0)
+        sched_yield();
+    nap(2L * LONG_MILLISECONDS);
+    kill(child, SIGKILL);
+}
+
+void a_tight_address_space_is_enough(void)
+{
+    setrlimit(RLIMIT_AS, &(struct rlimit){32 << 20, 32 << 20});
+    exit(malloc(8 << 20) ? 0 : 1);
+}
+
+static struct sock_filter only_exit[] = {
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
+    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+};
+static struct sock_fprog filter = {sizeof only_exit / sizeof *only_exit, only_exit};
+
+static void work_if_installed(long result)
+{
+    use_baton(need_loader(NULL));
+    exit(result != 0 || !dlopen(NULL, RTLD_NOW));
+}
+
+void seccomp_by_prctl(void)
+{
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    work_if_installed(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+}
+
+void seccomp_by_syscall(void)
+{
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    work_if_installed(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter));
 }

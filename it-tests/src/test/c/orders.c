@@ -1,5 +1,6 @@
 /* Scenarios that finish at once, some of them by luck. */
 #include "scenario.h"
+#include <iconv.h>
 
 extern void (*plugin_on_load)(void), (*plugin_on_unload)(void);
 
@@ -220,4 +221,16 @@ void constructor_waits_for_the_thread_that_made_it(void)
     helper = spawn(take_turn, (void *)load_plugin_that_waits);
     sem_post(&ready);
     pthread_join(helper, NULL);
+}
+
+static void convert_under_first(void)
+{
+    pthread_mutex_lock(&first_lock);
+    iconv_close(iconv_open("UTF-16", "KOI8-R"));
+    pthread_mutex_unlock(&first_lock);
+}
+
+void constructor_against_a_load_inside_glibc(void)
+{
+    one_after_another(load_plugin_that_locks, convert_under_first, NULL);
 }

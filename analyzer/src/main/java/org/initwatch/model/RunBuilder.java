@@ -39,6 +39,7 @@ public final class RunBuilder implements Consumer<Entry> {
       run.launcherRank = Rank.in(start.environment());
       run.rankSource = run.launcherRank.source();
     } else if (event instanceof Event.Gap gap) {
+      forgetActivities(gap.loss() == Loss.RECORDS ? run.image(entry.pid()) : null);
       retention.note(gap.loss(), gap.text());
     } else if (event instanceof Event.Timeout timeout) {
       run.timeout = timeout;
@@ -62,6 +63,13 @@ public final class RunBuilder implements Consumer<Entry> {
     }
     retention.afterEvent(1 + addedWeight);
     addedWeight = 0;
+  }
+
+  // A process that has stopped recording would seem to stay in them for ever.
+  private static void forgetActivities(@Nullable ProcessImage silent) {
+    if (silent != null) {
+      silent.threads().forEach(thread -> thread.open.clear());
+    }
   }
 
   private boolean acceptForProcess(ProcessImage image, Entry entry) {

@@ -137,7 +137,8 @@ final class DeadlockReport {
       Story story = stories.get(0);
       int hold = story.indexOf(line -> line.role == Finding.Role.HOLDS);
       boolean opens =
-          WaitGraph.reentersThroughLoader(last)
+          (WaitGraph.reentersThroughLoader(last)
+                  && last.frames().stream().noneMatch(Stacks::isExit))
               || story.lines().stream().skip(hold + 1L).anyMatch(line -> line.is(Activity::isLoad));
       if (opens) {
         return Explanation.INIT_REENTRY;

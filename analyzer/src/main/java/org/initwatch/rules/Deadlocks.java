@@ -132,8 +132,8 @@ public final class Deadlocks implements Rule {
     if (wait.resource() == Resource.JAVA_TASK && (blocksLock || inPhase)) {
       return true;
     }
-    // Nothing idles by spinning on a word that no thread is left to change.
-    if (wait.resource() == Resource.SPIN_FLAG && (reenters || !graph.catchesTermination())) {
+    // A spin may be how a process waits to be killed, but not one that has entered its lock twice.
+    if (wait.resource() == Resource.SPIN_FLAG && reenters) {
       return true;
     }
     if (graph.catchesTermination()) {

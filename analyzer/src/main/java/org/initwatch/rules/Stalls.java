@@ -59,7 +59,7 @@ final class Stalls implements Rule {
             Findings.fingerprint(
                 Explanation.STALL,
                 participants,
-                List.of(Names.unversioned(origin.get(0).program()))),
+                List.of(Names.unversioned(origin.get(0).program()), story.waitingFunction())),
             "Not finished after "
                 + (timeout == null ? 0 : timeout.limitMillis()) / 1000.0
                 + " s; no deadlock was established."
@@ -68,7 +68,13 @@ final class Stalls implements Rule {
             participants,
             ordered.stream().map(Findings::actor).toList(),
             story.steps(0, null),
-            List.of(),
+            threads.stream()
+                .filter(
+                    thread ->
+                        thread.tid() != telling.tid()
+                            && thread.waiting().owners().contains(telling.tid()))
+                .map(Findings::actor)
+                .toList(),
             new Finding.Advice(
                 Explanation.STALL.fix(),
                 "",

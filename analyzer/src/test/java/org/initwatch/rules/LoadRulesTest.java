@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
+import org.initwatch.event.Loss;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,6 +68,15 @@ class LoadRulesTest {
     assertEquals(
         "SIGSEGV during libtool.so ompt_start_tool: libtool.so was called before its own constructor had run.",
         scene.findings().get(0).summary());
+  }
+
+  @Test
+  void aConstructorIsNotTakenToBeOpenOnceItsProcessHasStoppedRecording() {
+    loadUpToConstructor();
+    scene.record(PID, new Event.Gap(Loss.RECORDS, "sandboxed"));
+    scene.record(PID, new Event.ProcessEnd(11));
+
+    assertEquals(List.of(), scene.rules());
   }
 
   @Test

@@ -34,7 +34,6 @@ class WaitsIT {
     "constructor, wait_for_nobody, no-releaser, inferred, semaphore never",
     "exit, wait_for_nobody, no-releaser, inferred, exit()",
     "main, handler_spins_on_interrupted_lock, self-deadlock, inferred, <signal handler called>",
-    "main, spin_for_nobody, no-releaser, inferred, spins on a flag",
     "exit, spin_for_nobody, no-releaser, inferred, spins on a flag",
     "main, spawn_with_empty_environment, self-deadlock, observed, holds mutex table_lock",
     "main, exec_with_another_preload, self-deadlock, observed, holds mutex table_lock",
@@ -60,6 +59,8 @@ class WaitsIT {
     "constructor, another_process_posts",
     "constructor, another_process_ends_a_spin",
     "main, another_process_unlocks",
+    "main, a_child_spins_until_it_is_killed",
+    "main, a_tight_address_space_is_enough",
     "constructor, a_pipe_delivers",
     "constructor, a_cycle_times_out",
     "constructor, a_timer_posts",
@@ -81,6 +82,16 @@ class WaitsIT {
     Scenarios.run(scratch, phase, name, "--fail-on", "hazard").assertClean();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"seccomp_by_prctl", "seccomp_by_syscall"})
+  void aProgramUnderAStrictSeccompFilterRunsUnharmedAndTheReportSaysSo(String name)
+      throws Exception {
+    Scenarios.Outcome outcome = Scenarios.run(scratch, "main", name);
+
+    assertEquals(0, outcome.result().status(), outcome.result().toString());
+    assertContains(outcome.result().err(), "installed a seccomp filter");
+  }
+
   @Test
   void aCycleIsFoundAmongRunningThreadsAndItsBystanderIsListedApart() throws Exception {
     JsonNode finding = Scenarios.run(scratch, "main", "ring_of_five_beside_busy_threads").finding();
@@ -95,6 +106,7 @@ class WaitsIT {
     "three_orders_in_a_ring, lock-order, mutex third_lock",
     "reader_and_writer_in_opposite_orders, lock-order, write lock shelves",
     "constructor_waits_for_a_user_of_dlsym, join-under-lock, libplugin.so constructor",
+    "constructor_against_a_load_inside_glibc, lock-order, libplugin.so constructor",
     "once_against_mutex, lock-order, once flag prepared",
     "constructor_against_dlsym, lock-order, libplugin.so constructor",
     "join_under_a_lock_that_the_thread_used, join-under-lock, mutex first_lock",
