@@ -27,6 +27,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <formatter.version>1.28.0</formatter.version>
   </properties>
 
   <dependencies>
@@ -99,6 +100,16 @@
   </build>
 
   <profiles>
+    <!-- No release of google-java-format runs on both 17 and 25. -->
+    <profile>
+      <id>newer-formatter</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as ./initwatch does: using the product needs no linter. -->
     <profile>
       <id>lint</id>
@@ -151,7 +162,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
                 <removeUnusedImports/>
               </java>

@@ -289,8 +289,9 @@ void a_fault_is_handled(void)
 void a_child_spins_until_it_is_killed(void)
 {
     pid_t child = fork();
-    while (child == 0)
-        sched_yield();
+    if (child == 0)
+        for (;;)
+            sched_yield();
     nap(2L * LONG_MILLISECONDS);
     kill(child, SIGKILL);
 }
