@@ -148,7 +148,7 @@ final class DeadlockReport {
             ? Explanation.STARTUP_HOOK
             : Explanation.INIT_REENTRY;
       }
-      if (closed || Stacks.reentersFunction(last.frames())) {
+      if (closed || (Stacks.reentersFunction(last.frames()) && !isHandlerThread(last, snapshot))) {
         return Explanation.SELF_WAIT;
       }
     }
