@@ -82,8 +82,10 @@ void startup_finish(void)
 {
     static bool finished;
     /* Registered first, it runs first in the child, before a handler that might hang. */
-    if (journal && !__atomic_exchange_n(&finished, true, __ATOMIC_ACQ_REL))
+    if (journal && !__atomic_exchange_n(&finished, true, __ATOMIC_ACQ_REL)) {
         REAL(__register_atfork)(NULL, NULL, thread_notice_fork, NULL);
+        (void)REAL(execve); /* Or each child of a shell would fault in the symbol tables for it. */
+    }
 }
 
 __attribute__((constructor)) static void start(void)

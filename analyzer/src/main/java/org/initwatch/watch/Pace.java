@@ -6,14 +6,14 @@ import java.util.function.BooleanSupplier;
 /** Decides how often the watcher wakes and patrols, so that it answers soon and costs little. */
 final class Pace {
   private static final long BUSY_REST = 10_000_000;
-  private static final long IDLE_REST = 50_000_000;
+  private static final long IDLE_REST = 80_000_000;
   private static final long IDLE_AFTER = 3_000_000_000L;
   private static final long SHORTEST_GAP = 150_000_000;
   private static final long GAP_WHILE_BUSY = 250_000_000;
   private static final long LONGEST_GAP = 5_000_000_000L;
 
   /** In a quiet tree, the gap between patrols is this many times what one takes. */
-  private static final int GAP_FACTOR = 200;
+  private static final int GAP_FACTOR = 300;
 
   /** Hangs at start-up follow recorded events, so patrols may cost more just after those. */
   private static final int BUSY_GAP_FACTOR = 4;
