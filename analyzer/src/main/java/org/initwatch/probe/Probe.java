@@ -102,6 +102,11 @@ public final class Probe {
     this.running = new RunningThreads(tools.tracer);
   }
 
+  /** Whether it has seen something that the next look should soon confirm. */
+  public boolean hasLead() {
+    return running.hasNewSpin();
+  }
+
   /** Whether the last look failed for want of the right to read the process. */
   public boolean wasDenied() {
     return denied;

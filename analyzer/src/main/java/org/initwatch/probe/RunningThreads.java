@@ -27,6 +27,7 @@ final class RunningThreads {
   private Map<Integer, ShimState> ranBefore = Map.of();
   private Map<Integer, SpinSampler.Spin> spins = Map.of();
   private long nextRoutine = System.nanoTime() + ROUTINE_PAUSE / 2;
+  private boolean newSpin;
   private long pause = FIRST_PAUSE;
   private long nextSampling = System.nanoTime();
 
@@ -84,6 +85,11 @@ final class RunningThreads {
     }
   }
 
+  /** Whether a spin has been seen once, and the next look will decide. */
+  boolean hasNewSpin() {
+    return newSpin && !ranBefore.isEmpty();
+  }
+
   // Stepping is kept for the look that would otherwise end in a verdict.
   private Wait confirmed(SpinSampler sampler, int tid, SpinSampler.Spin spin, Probe.Depth depth) {
     SpinSampler.Spin before = spins.get(tid);
@@ -112,11 +118,11 @@ final class RunningThreads {
   private void schedule(Map<Integer, SpinSampler.Spin> found) {
     Set<List<Object>> knownPlaces =
         spins.values().stream().map(SpinSampler.Spin::place).collect(Collectors.toSet());
-    boolean anyNew =
+    newSpin =
         found.values().stream()
             .anyMatch(
                 spin -> spin.state() != Wait.State.RUNNING && !knownPlaces.contains(spin.place()));
-    pause = found.isEmpty() || anyNew ? FIRST_PAUSE : Math.min(2 * pause, LONGEST_PAUSE);
+    pause = found.isEmpty() || newSpin ? FIRST_PAUSE : Math.min(2 * pause, LONGEST_PAUSE);
     nextSampling = System.nanoTime() + (found.isEmpty() ? 0 : pause);
     spins = found;
   }

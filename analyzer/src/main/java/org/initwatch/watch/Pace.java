@@ -28,6 +28,11 @@ final class Pace {
     events = count;
   }
 
+  /** Patrols as often as just after an event. */
+  void hurry() {
+    lastEvent = System.nanoTime();
+  }
+
   boolean isPatrolDue() {
     long gap = Math.max(SHORTEST_GAP, Math.min(LONGEST_GAP, cost * GAP_FACTOR));
     return System.nanoTime() - lastPatrol

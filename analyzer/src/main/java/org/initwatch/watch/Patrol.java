@@ -21,6 +21,7 @@ final class Patrol {
   private final Map<Integer, Probe> probes = new HashMap<>();
   private final Set<Integer> deadlocked = new HashSet<>();
   private final Set<Integer> recordedCycles = new HashSet<>();
+  private boolean lead;
 
   Patrol(Recording recording, Probe.Tools tools) {
     this.recording = recording;
@@ -48,6 +49,7 @@ final class Patrol {
   private boolean isDeadlocked(int pid, Probe probe) {
     ProcessImage image = imageOf(pid);
     Event.Snapshot snapshot = probe.look(image, Probe.Depth.LIGHT);
+    lead |= probe.hasLead();
     noteRefusals(pid, probe);
     if (probe.wasDenied() && image != null) {
       // The record that ends a wait comes a moment after the wait, so look twice.
@@ -68,6 +70,13 @@ final class Patrol {
     }
     recording.add(idInLog(pid), snapshot);
     return true;
+  }
+
+  /** Whether the last round saw something that the next should soon confirm. */
+  boolean takeLead() {
+    boolean had = lead;
+    lead = false;
+    return had;
   }
 
   /** Logs where every thread of a process stands. */

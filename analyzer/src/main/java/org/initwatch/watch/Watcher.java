@@ -139,6 +139,9 @@ public final class Watcher {
         kill();
         break;
       }
+      if (patrol.takeLead()) {
+        pace.hurry();
+      }
       pace.rest();
     }
     return reported;
