@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Probe {
   private static final List<RuntimeProbe> RUNTIMES =
       List.of(new OpenMpProbe(), new CPythonProbe(), new BackoffLockProbe(), new HotSpotProbe());
-  private static final int SKIP_LIMIT = 30;
+  private static final int SKIP_LIMIT = 40;
+  private static final int LOOKS_AT_LOCK_WAIT = 12;
+  private static final int NAP_RETRIES = 10;
   private static final long RESLEEP_NANOS = 200_000_000;
 
   private final int pid;
@@ -40,6 +42,7 @@ public final class Probe {
   private final RunningThreads running;
   private List<String> lastSleeps = List.of();
   private int unchangedLooks;
+  private boolean waitsForLock;
   private boolean denied;
   private List<String> limits = List.of();
 
@@ -104,7 +107,7 @@ public final class Probe {
 
   /** Whether it has seen something that the next look should soon confirm. */
   public boolean hasLead() {
-    return running.hasNewSpin();
+    return running.hasNewSpin() || waitsForLock;
   }
 
   /** Whether the last look failed for want of the right to read the process. */
@@ -118,7 +121,7 @@ public final class Probe {
   }
 
   /**
-   * Whether every thread sleeps where it did in the last three calls, so that a look would show
+   * Whether every thread sleeps where it did in the last few calls, so that a look would show
    * nothing new. This costs a tenth of a look, and now and then says no regardless.
    */
   public boolean isUnchanged() {
@@ -130,7 +133,7 @@ public final class Probe {
         sleeps.equals(lastSleeps) && !sleeps.contains("running\n") && !sleeps.contains("");
     unchangedLooks = same && unchangedLooks < SKIP_LIMIT ? unchangedLooks + 1 : 0;
     lastSleeps = sleeps;
-    return unchangedLooks > 2;
+    return unchangedLooks > (waitsForLock ? LOOKS_AT_LOCK_WAIT : 2);
   }
 
   /** Null if the process has ended or may not be read. */
@@ -152,8 +155,26 @@ public final class Probe {
 
   private Map<Integer, Sighting> sight() {
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();
+    Set<Integer> nappers = new HashSet<>();
+    previous.forEach(
+        (tid, before) -> {
+          if (waitsForLock
+              && before.call != null
+              && before.call.isFutexWait()
+              && !before.call.isUntimedFutexWait()) {
+            nappers.add(tid);
+          }
+        });
     for (int tid : Procfs.threads(pid)) {
       Sighting sighting = sight(tid);
+      // Between two naps, as in a wait for the GIL, a busy machine leaves a thread runnable for
+      // long.
+      for (int retry = 0;
+          retry < NAP_RETRIES && sighting.call == null && nappers.contains(tid);
+          retry++) {
+        LockSupport.parkNanos(2_000_000);
+        sighting = sight(tid);
+      }
       if (!sighting.status.hasEnded()) {
         sightings.put(tid, sighting);
       }
@@ -241,6 +262,10 @@ public final class Probe {
                         : thread)
             .toList();
     previous = after;
+    waitsForLock =
+        threads.stream()
+            .map(ThreadSample::waiting)
+            .anyMatch(wait -> !wait.owners().isEmpty() && wait.resource() != Resource.THREAD);
     limits = process.limits();
     boolean hasChildren = (caught & Signals.CHILD) != 0 && !Procfs.children(pid).isEmpty();
     return new Event.Snapshot(
