@@ -122,7 +122,7 @@ class PackageIT {
   @Test
   void aJvmGetsTheAgentFromAPathWithSpaces() throws Exception {
     Product.Result result =
-        Case.named("jvm-onload-findclass/hang")
+        Case.named("jvm-monitor-native-mutex/hang")
             .execute(
                 "env",
                 "TMPDIR=" + root + "/tmp",
