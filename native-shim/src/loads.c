@@ -36,13 +36,18 @@ void loads_mapped_objects(void)
         order_request(hold_of(RESOURCE_LOADER_TLS_LOCK, loader_locks.tls, site));
 }
 
+static void hold_loader_lock(uintptr_t site)
+{
+    loads_request(RESOURCE_LOADER_LOCK, site);
+    if (loader_locks.load)
+        thread_push(hold_of(RESOURCE_LOADER_LOCK, loader_locks.load, site));
+}
+
 static void enter(enum activity activity, uintptr_t stack, uintptr_t site, const char *name,
                   int flags)
 {
     activity_begin(activity, stack, site, 0, flags, name);
-    loads_request(RESOURCE_LOADER_LOCK, site);
-    if (loader_locks.load)
-        thread_push(hold_of(RESOURCE_LOADER_LOCK, loader_locks.load, site));
+    hold_loader_lock(site);
     self.error_is_of_load = true;
 }
 
@@ -145,9 +150,7 @@ EXPORT int dlclose(void *handle)
         return REAL(dlclose)(handle);
     loads_settle();
     activity_begin(ACTIVITY_DLCLOSE, STACK_POINTER, CALLER, objects_address_of(handle), 0, NULL);
-    loads_request(RESOURCE_LOADER_LOCK, CALLER);
-    if (loader_locks.load)
-        thread_push(hold_of(RESOURCE_LOADER_LOCK, loader_locks.load, CALLER));
+    hold_loader_lock(CALLER);
     int result = REAL(dlclose)(handle);
     loads_settle();
     leave();

@@ -12,7 +12,6 @@ enum {
     MACHINE_DATA_POINTER = R_X86_64_64,
     MACHINE_REGISTERS = 17,
     MACHINE_STACK_REGISTER = 7,
-    MACHINE_SPIN_LOCK_FREE = 1,
 };
 
 static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)

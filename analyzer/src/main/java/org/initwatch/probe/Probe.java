@@ -155,22 +155,13 @@ public final class Probe {
 
   private Map<Integer, Sighting> sight() {
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();
-    Set<Integer> nappers = new HashSet<>();
-    previous.forEach(
-        (tid, before) -> {
-          if (waitsForLock
-              && before.call != null
-              && before.call.isFutexWait()
-              && !before.call.isUntimedFutexWait()) {
-            nappers.add(tid);
-          }
-        });
+
     for (int tid : Procfs.threads(pid)) {
       Sighting sighting = sight(tid);
       // Between two naps, as in a wait for the GIL, a busy machine leaves a thread runnable for
       // long.
       for (int retry = 0;
-          retry < NAP_RETRIES && sighting.call == null && nappers.contains(tid);
+          retry < NAP_RETRIES && sighting.call == null && waitsForLock && wasNapping(tid);
           retry++) {
         LockSupport.parkNanos(2_000_000);
         sighting = sight(tid);
@@ -180,6 +171,11 @@ public final class Probe {
       }
     }
     return sightings;
+  }
+
+  private boolean wasNapping(int tid) {
+    Sighting before = previous.get(tid);
+    return before != null && before.call != null && before.call.isTimedFutexWait();
   }
 
   private Sighting sight(int tid) {
@@ -335,7 +331,7 @@ public final class Probe {
     if (interruptible && call.isPause()) {
       return Wait.of(Wait.State.PAUSED, name);
     }
-    if (call.isFutexWait() && !call.isUntimedFutexWait()) {
+    if (call.isTimedFutexWait()) {
       return new Wait(
           Wait.State.EXTERNAL,
           Resource.FUTEX,

@@ -48,6 +48,10 @@ public record SystemCall(long number, List<Long> arguments, long stack, long pc)
     return isFutexWait() && arguments.get(3) == 0;
   }
 
+  boolean isTimedFutexWait() {
+    return isFutexWait() && !isUntimedFutexWait();
+  }
+
   boolean isPause() {
     return number == X86.PAUSE || number == X86.RT_SIGSUSPEND;
   }

@@ -115,11 +115,8 @@ final class Story {
     Line line = new Line(name, name);
     if (last != null
         && span != null
-        && span.activity() == Activity.CONSTRUCTOR
-        && isSameCode(span.subject(), stay)) {
-      line = lines.remove(lines.size() - 1);
-      function = "";
-    } else if (last != null && span != null && span.activity() == Activity.JNI_ONLOAD) {
+        && (span.activity() == Activity.JNI_ONLOAD
+            || (span.activity() == Activity.CONSTRUCTOR && isSameCode(span.subject(), stay)))) {
       line = lines.remove(lines.size() - 1);
       function = "";
     } else if (span != null && span.activity().isToolStart()) {
