@@ -10,17 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char **keep_by_default(char **options)
-{
-    size_t count = 0;
-    while (options[count])
-        count++;
-    char **all = calloc(count + 2, sizeof *all);
-    all[0] = "on-deadlock=keep";
-    memcpy(all + 1, options, count * sizeof *all);
-    return all;
-}
-
 static void record_start(pid_t jvm, char **command)
 {
     char *executable = realpath(formatted("/proc/%d/exe", (int)jvm), NULL);
@@ -77,7 +66,10 @@ void adopt(char **arguments)
     dup2(STDOUT_FILENO, STDERR_FILENO);
     arguments[0] = "run";
     struct invocation invocation = parse_invocation(arguments);
-    invocation.options = keep_by_default(invocation.options);
+    if (invocation.requires_complete)
+        fail(EXIT_OWN_FAILURE,
+             "require-complete needs initwatch run: the agent alone never sees everything");
+    invocation.options = joined_words((char *[]){"on-deadlock=keep"}, 1, invocation.options);
     dup2(real_errors, STDERR_FILENO);
     struct log_folder folder;
     if (!open_log(&invocation, &folder)) {

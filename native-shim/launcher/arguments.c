@@ -8,7 +8,7 @@
 
 static const struct option {
     const char *name;
-    enum { FOLDER, INPUT_FILE, OUTPUT_FILE, PATTERN } takes;
+    enum { FOLDER, INPUT_FILE, OUTPUT_FILE, PATTERN, NOTHING } takes;
     const char *pattern, *expected;
 } options[] = {
     {"log", FOLDER, NULL, NULL},
@@ -22,12 +22,40 @@ static const struct option {
     {"fail-on", PATTERN, "^(deadlock|hazard|never)$", "deadlock, hazard or never"},
     {"on-deadlock", PATTERN, "^(kill|keep)$", "kill or keep"},
     {"timeout", PATTERN, "^0*[1-9][0-9]{0,8}(ms|s|m|h)?$", "a duration such as 90, 90s or 5m"},
+    {"require-complete", NOTHING, NULL, NULL},
 };
+
+size_t count_words(char *const *words)
+{
+    size_t count = 0;
+    while (words[count])
+        count++;
+    return count;
+}
+
+char **joined_words(char *const *first, size_t count, char *const *rest)
+{
+    char **all = calloc(count + count_words(rest) + 1, sizeof *all);
+    if (!all)
+        fail(EXIT_OWN_FAILURE, "out of memory");
+    memcpy(all, first, count * sizeof *all);
+    memcpy(all + count, rest, count_words(rest) * sizeof *all);
+    return all;
+}
+
+static bool is_followed_by_value(char *const *argument)
+{
+    for (size_t i = 0; i < COUNT(options); i++)
+        if (options[i].takes == NOTHING && text_after(*argument, "--") &&
+            strcmp(*argument + 2, options[i].name) == 0)
+            return false;
+    return !strchr(*argument, '=') && argument[1] && strcmp(argument[1], "--") != 0;
+}
 
 bool asks_for_help(char **arguments)
 {
     for (char **at = arguments + 1; *at && strcmp(*at, "--") != 0 && **at == '-';
-         at += strchr(*at, '=') || !at[1] ? 1 : 2)
+         at += is_followed_by_value(at) ? 2 : 1)
         if (strcmp(*at, "--help") == 0 || strcmp(*at, "-h") == 0)
             return true;
     return false;
@@ -70,21 +98,25 @@ static int64_t milliseconds_of(const char *duration)
 
 struct invocation parse_invocation(char **arguments)
 {
-    const char *command = *arguments++;
-    size_t count = 0;
-    while (arguments[count])
-        count++;
+    const char *command = *arguments;
     struct invocation invocation = {.watched = strcmp(command, "run") == 0,
-                                    .options = calloc(count + 1, sizeof(char *))};
+                                    .options = calloc(count_words(arguments), sizeof(char *)),
+                                    .arguments = arguments};
     char **next_option = invocation.options;
-    for (; *arguments && **arguments == '-' && strcmp(*arguments, "--") != 0; arguments++) {
+    for (arguments++; *arguments && **arguments == '-' && strcmp(*arguments, "--") != 0;
+         arguments++) {
         const struct option *option = find_option(*arguments, command);
         const char *value = strchr(*arguments, '=');
+        if (value && option->takes == NOTHING)
+            fail(EXIT_OWN_FAILURE, "--%s takes no value", option->name);
         if (value)
             value++;
         else
-            value = arguments[1] && strcmp(arguments[1], "--") != 0 ? *++arguments : "";
+            value = option->takes == NOTHING          ? "true"
+                    : is_followed_by_value(arguments) ? *++arguments
+                                                      : "";
         check_value(option, value);
+        invocation.requires_complete |= strcmp(option->name, "require-complete") == 0;
         if (strcmp(option->name, "timeout") == 0)
             invocation.timeout_ms = milliseconds_of(value);
         if (option->takes == FOLDER)

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool is_nested;
+
 char *check_command(char **command)
 {
     char path[PATH_MAX];
@@ -18,12 +20,22 @@ char *check_command(char **command)
     if (access(path, X_OK) != 0 || S_ISDIR(file.st_mode))
         fail(EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
              strerror(access(path, X_OK) != 0 ? errno : EISDIR));
-    enum program_kind kind = program_kind_of(path);
-    if (kind != PROGRAM_WATCHABLE)
+    char *absolute = realpath(path, NULL);
+    enum program_kind kind = program_kind_of(absolute ? absolute : path);
+    is_nested = kind == PROGRAM_LAUNCHER;
+    if (kind != PROGRAM_WATCHABLE && !is_nested)
         fail(EXIT_OWN_FAILURE, "cannot watch %s: %s. It was not started.", command[0],
              program_kind_reason(kind));
-    char *absolute = realpath(path, NULL);
     return absolute ? absolute : command[0];
+}
+
+void record_if_nested(pid_t pid)
+{
+    if (is_nested)
+        journal_append(pid, pid,
+                       &(struct event){KIND_GAP, VALUES(LOSS_PROCESS),
+                                       TEXTS(formatted("initwatch was not watched: %s",
+                                                       program_kind_reason(PROGRAM_LAUNCHER)))});
 }
 
 void add_watching_to_environment(void)
@@ -39,6 +51,7 @@ void add_watching_to_environment(void)
 
 void become(char **command)
 {
+    valgrind_follow_exec(true);
     execvp(command[0], command);
     fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
          strerror(errno));

@@ -72,6 +72,7 @@ char **analyzer_command(char **arguments)
     /* A link is no help here: Java follows it, and then splits the path. */
     if (strchr(installed(""), ':'))
         fail(EXIT_CANNOT_RUN, "Java cannot run from a path with a colon. Move %s.", installed(""));
+    valgrind_follow_exec(false);
     /* A watcher must stay small and quiet. The others should get through a large log quickly. */
     bool watches = arguments[0] && strcmp(arguments[0], "watch") == 0;
     char *start[] = {
@@ -96,13 +97,7 @@ char **analyzer_command(char **arguments)
         formatted("-Dinitwatch.home=%s", installed("")),
         "-jar",
         installed("lib/analyzer.jar")};
-    size_t count = 0;
-    while (arguments[count])
-        count++;
-    char **command = calloc(COUNT(start) + count + 1, sizeof *command);
-    memcpy(command, start, sizeof start);
-    memcpy(command + COUNT(start), arguments, count * sizeof *command);
-    return command;
+    return joined_words(start, COUNT(start), arguments);
 }
 
 /* Java reads file names in the locale's encoding. Red Hat 7 has no C.UTF-8, only an archive. */
@@ -118,10 +113,7 @@ char **analyzer_environment(void)
 {
     static const char *const passed[] = {
         "PATH=", "TERM=", "NO_COLOR=", "TMPDIR=", "TZ=", "GITHUB_", "INITWATCH_JAVA="};
-    size_t count = 0;
-    while (environ[count])
-        count++;
-    char **environment = calloc(count + 2, sizeof *environment);
+    char **environment = calloc(count_words(environ) + 2, sizeof *environment);
     char **next = environment;
     *next++ = utf8_locale();
     for (char **variable = environ; *variable; variable++)

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 enum {
+    EXIT_INCOMPLETE = 3, /* from the watcher alone, under --require-complete */
     EXIT_FINDING = 66,
     EXIT_TIMEOUT = 124,
     EXIT_OWN_FAILURE = 125,
@@ -17,6 +18,8 @@ struct invocation {
     const char *log;
     char **options; /* for the watcher, as key=value; ends with NULL */
     char **command;
+    char **arguments; /* all that this was read from */
+    bool requires_complete;
     int64_t timeout_ms; /* or 0 */
 };
 
@@ -31,6 +34,9 @@ __attribute__((format(printf, 2, 3), noreturn)) void fail(int status, const char
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *formatted(const char *format, ...);
 
 /* arguments.c */
+size_t count_words(char *const *words);
+/* A new list of `count` words and then the rest, which end with NULL. */
+char **joined_words(char *const *first, size_t count, char *const *rest);
 bool asks_for_help(char **arguments);
 struct invocation parse_invocation(char **arguments);
 
@@ -54,11 +60,25 @@ void record_run_start(const char *program, char **command);
 /* command.c */
 /* Returns the path of its file. */
 char *check_command(char **command);
+/* Says in the journal that the command is another initwatch, if it is. */
+void record_if_nested(pid_t pid);
 void add_watching_to_environment(void);
 __attribute__((noreturn)) void become(char **command);
 
 /* adoption.c */
 __attribute__((noreturn)) void adopt(char **arguments);
+
+/* descriptors.c */
+void drop_descriptors(const struct invocation *invocation);
+
+/* profilers.c */
+bool profiler_follows_forks(void);
+/* Has the relay start the command, and go on in `resume`. Returns if the relay cannot be run. */
+void start_through_relay(const struct invocation *invocation, const struct log_folder *folder);
+
+/* valgrind.c */
+/* Whether a valgrind that runs the launcher is to run the next program too. */
+void valgrind_follow_exec(bool follow);
 
 /* supervisor.c */
 bool yama_restricts(void);
@@ -67,3 +87,5 @@ pid_t start_watcher(const struct invocation *invocation, const struct log_folder
                     pid_t root, pid_t watched);
 __attribute__((noreturn)) void supervise(const struct invocation *invocation,
                                          const struct log_folder *folder);
+/* Given PID FOLDER temporary|kept and the arguments of run, supervises a command that has begun. */
+__attribute__((noreturn)) void resume(char **arguments);

@@ -88,6 +88,9 @@ bool open_log(const struct invocation *invocation, struct log_folder *folder)
             return true;
         warn("cannot write a log in %s: %s", temporary_root(), strerror(error));
     }
+    if (invocation->requires_complete)
+        fail(EXIT_OWN_FAILURE, "--require-complete: %s cannot be watched. It was not started.",
+             invocation->command[0]);
     warn("running %s unwatched", invocation->command[0]);
     return false;
 }

@@ -7,6 +7,8 @@ int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "adopt") == 0)
         adopt(argv + 1);
+    if (argc > 5 && strcmp(argv[1], "resume") == 0)
+        resume(argv + 2);
     bool has_command = argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "record") == 0);
     if (!has_command || asks_for_help(argv + 1)) {
         char **analyzer = analyzer_command(argv + 1);

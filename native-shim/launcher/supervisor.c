@@ -1,4 +1,5 @@
 /* The parent of the command and of the watcher. The command's fate never depends on the watcher. */
+#include "command_fork.h"
 #include "launcher.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,6 @@ enum {
     STALL_SECONDS = 15,   /* without a heartbeat */
     REPORT_SECONDS = 300, /* after the command has ended */
     SIGNALLED_REPORT_SECONDS = 10,
-    DESCRIPTOR_SEARCH = 4096,
     KILL_ROUNDS = 100,
 };
 
@@ -26,15 +26,7 @@ struct child {
 };
 
 static struct child command, watcher;
-static sigset_t original_mask, awaited;
-static struct sigaction original_child_action, original_bus_action;
-
-static void restore_signals(void)
-{
-    sigaction(SIGCHLD, &original_child_action, NULL);
-    sigaction(SIGBUS, &original_bus_action, NULL);
-    sigprocmask(SIG_SETMASK, &original_mask, NULL);
-}
+static sigset_t awaited;
 
 static void on_bus_error(int number, siginfo_t *info, __attribute__((unused)) void *context)
 {
@@ -44,18 +36,14 @@ static void on_bus_error(int number, siginfo_t *info, __attribute__((unused)) vo
         kill(command.pid, number);
 }
 
-/* Job control stops the launcher as it does the command; every other signal is passed on. */
 static void take_signals(void)
 {
-    sigfillset(&awaited);
-    sigdelset(&awaited, SIGTSTP);
-    sigdelset(&awaited, SIGTTIN);
-    sigdelset(&awaited, SIGTTOU);
-    sigdelset(&awaited, SIGBUS);
+    uint64_t mask = awaited_signals();
+    for (int number = 1; number < NSIG; number++)
+        if (mask >> (number - 1) & 1)
+            sigaddset(&awaited, number);
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              &original_bus_action);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_child_action);
-    sigprocmask(SIG_BLOCK, &awaited, &original_mask);
+              NULL);
 }
 
 bool yama_restricts(void)
@@ -70,51 +58,12 @@ bool yama_restricts(void)
     return scope == '1';
 }
 
-static void close_from(int first)
-{
-    if (syscall(SYS_close_range, first, ~0U, 0) != 0)
-        for (int descriptor = first; descriptor < DESCRIPTOR_SEARCH; descriptor++)
-            close(descriptor);
-}
-
-static void start_command(const struct invocation *invocation)
-{
-    add_watching_to_environment();
-    command.pid = fork();
-    if (command.pid < 0)
-        fail(EXIT_CANNOT_RUN, "cannot run %s: %s", invocation->command[0], strerror(errno));
-    if (command.pid == 0) {
-        restore_signals();
-        become(invocation->command);
-    }
-}
-
-/* A pipe's other end must see it close when the command closes it. Descriptors stay only where a
- * report's path, such as /dev/stdout or /dev/fd/63, may name one. */
-static void drop_descriptors(const struct invocation *invocation)
-{
-    bool names_descriptor = false;
-    for (char **option = invocation->options; *option; option++)
-        names_descriptor |= strstr(*option, "=/dev/") || strstr(*option, "=/proc/self/");
-    int nothing = open("/dev/null", O_RDWR);
-    dup2(nothing, STDIN_FILENO);
-    if (names_descriptor)
-        return;
-    dup2(nothing, STDOUT_FILENO);
-    close_from(STDERR_FILENO + 1);
-}
-
 pid_t start_watcher(const struct invocation *invocation, const struct log_folder *folder,
                     pid_t root, pid_t watched)
 {
-    size_t count = 0;
-    while (invocation->options[count])
-        count++;
     char *fixed[] = {"watch", folder->path, formatted("%d", (int)root),
                      formatted("%d", (int)watched), folder->temporary ? "temporary" : "kept"};
-    char *arguments[COUNT(fixed) + count + 1];
-    memcpy(arguments, fixed, sizeof fixed);
-    memcpy(arguments + COUNT(fixed), invocation->options, (count + 1) * sizeof *arguments);
+    char **arguments = joined_words(fixed, COUNT(fixed), invocation->options);
     watcher.pid = fork();
     if (watcher.pid == 0) {
         /* A session of its own, so that Ctrl-C and signals to the group reach the command alone. */
@@ -161,8 +110,7 @@ static int64_t milliseconds(void)
 /* The terminal has sent its signals to the command too, and the kernel's own are ours. */
 static bool is_for_command(const siginfo_t *info)
 {
-    return (info->si_code <= 0 || (info->si_signo == SIGHUP && getsid(0) == getpid()) ||
-            info->si_signo == SIGALRM) &&
+    return (info->si_code <= 0 || (info->si_signo == SIGHUP && getsid(0) == getpid())) &&
            info->si_pid != command.pid && info->si_pid != getpid();
 }
 
@@ -199,7 +147,7 @@ static int verdict(void)
 {
     int status = WIFEXITED(watcher.status) ? WEXITSTATUS(watcher.status) : -1;
     return status == 0 || status == EXIT_FINDING || status == EXIT_TIMEOUT ||
-                   status == EXIT_OWN_FAILURE
+                   status == EXIT_OWN_FAILURE || status == EXIT_INCOMPLETE
                ? status
                : -1;
 }
@@ -279,17 +227,50 @@ static __attribute__((noreturn)) void end_as(int status)
     _exit(WEXITSTATUS(status));
 }
 
-void supervise(const struct invocation *invocation, const struct log_folder *folder)
+static __attribute__((noreturn)) void follow_command(const struct invocation *invocation,
+                                                     const struct log_folder *folder)
 {
     take_signals();
-    prctl(PR_SET_CHILD_SUBREAPER, 1); /* Orphans stay in the tree that is watched. */
-    journal->heartbeat = 1;           /* Tells readers that the journal has a watcher. */
-    journal->ptracer = yama_restricts() ? getpid() : 0;
-    start_command(invocation);
     drop_descriptors(invocation);
     start_watcher(invocation, folder, getpid(), command.pid);
     wait_for_both(invocation, folder);
-    if (verdict() > 0)
+    if (verdict() > 0 && verdict() != EXIT_INCOMPLETE)
         _exit(verdict());
+    if (invocation->requires_complete && verdict() != 0 && command.status == 0)
+        fail(EXIT_OWN_FAILURE,
+             "--require-complete: the command passed, but not all of it was seen");
     end_as(command.status);
+}
+
+void supervise(const struct invocation *invocation, const struct log_folder *folder)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* Orphans stay in the tree that is watched. */
+    journal->heartbeat = 1;           /* Tells readers that the journal has a watcher. */
+    journal->ptracer = yama_restricts() ? getpid() : 0;
+    add_watching_to_environment();
+    if (profiler_follows_forks())
+        start_through_relay(invocation, folder);
+    command.pid = fork_command();
+    if (command.pid < 0)
+        fail(EXIT_CANNOT_RUN, "cannot run %s: %s", invocation->command[0], strerror(errno));
+    if (command.pid == 0)
+        become(invocation->command);
+    record_if_nested(command.pid);
+    follow_command(invocation, folder);
+}
+
+void resume(char **arguments)
+{
+    command.pid = (pid_t)strtol(arguments[0], NULL, 10);
+    siginfo_t info;
+    if (command.pid <= 0 || waitid(P_PID, command.pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
+        fail(EXIT_OWN_FAILURE, "resume is for the launcher's own use. See initwatch --help.");
+    struct log_folder folder = {arguments[1], strcmp(arguments[2], "temporary") == 0};
+    struct invocation invocation = parse_invocation(arguments + 3);
+    /* If the folder is gone by now, the watcher says so. */
+    if (!journal_open(formatted("%s/journal", folder.path))) {
+        static struct journal_header closed = {.reserved = 1, .heartbeat = 1};
+        journal = &closed;
+    }
+    follow_command(&invocation, &folder);
 }

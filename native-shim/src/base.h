@@ -32,6 +32,14 @@ extern bool sandboxed;
 
 enum { PAGE_BYTES = 4096, PATH_BYTES = 4096 };
 
+/* A signal's action as the kernel has it, which is not as libc does. */
+struct kernel_action {
+    uintptr_t handler;
+    unsigned long flags;
+    uintptr_t restorer;
+    uint64_t mask;
+};
+
 static inline uint64_t mix(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15;

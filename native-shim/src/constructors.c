@@ -54,6 +54,7 @@ void run_constructors(int argc, char **argv, char **environment, uint32_t slot)
     activity_begin(ACTIVITY_CONSTRUCTOR, STACK_POINTER, 0, detours[slot].start, 0, NULL);
     for (size_t i = 0; i < size->d_un.d_val / sizeof(uintptr_t); i++)
         entries[i](argc, argv, environment);
+    real_notice_redirection();
     activity_end(ACTIVITY_CONSTRUCTOR, STACK_POINTER, OUTCOME_SUCCEEDED, 0);
 }
 

@@ -5,14 +5,6 @@
 
 enum { STACK_BYTES = 128 << 10, WORD_LIMIT = 2048, FIXED_VALUES = 4 + MACHINE_REGISTERS };
 
-/* As the kernel has it, which is not as libc does. */
-struct kernel_action {
-    uintptr_t handler;
-    unsigned long flags;
-    uintptr_t restorer;
-    uint64_t mask;
-};
-
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 static const struct kernel_action fatal;
 
@@ -46,14 +38,22 @@ static void record_signal(int number, const siginfo_t *info, const ucontext_t *c
     RECORD(KIND_FATAL_SIGNAL, .values = values, .value_count = FIXED_VALUES + count);
 }
 
+/* A watcher that dies while it steps this thread leaves the trap of its last step behind. */
+static bool is_stray_step(const siginfo_t *info)
+{
+    uint64_t tid = SYSCALL(gettid);
+    return (info->si_code == TRAP_TRACE || info->si_code == TRAP_BRKPT) && journal &&
+           __atomic_compare_exchange_n(&journal->stepped, &tid, 0, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
+}
+
 static void on_fatal_signal(int number, siginfo_t *info, void *context)
 {
     static bool recorded;
 
     if (number == SIGBUS && info->si_code > 0 && journal_abandon(info->si_addr))
         return;
-    /* A watcher that dies while it steps this thread leaves the trap of its last step behind. */
-    if (number == SIGTRAP && (info->si_code == TRAP_TRACE || info->si_code == TRAP_BRKPT))
+    if (number == SIGTRAP && is_stray_step(info))
         return;
     SYSCALL(rt_sigaction, number, &fatal, 0, sizeof fatal.mask);
     if (!__atomic_exchange_n(&recorded, true, __ATOMIC_ACQ_REL))
@@ -65,7 +65,6 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context)
 
 void crash_watch(void)
 {
-
     static const struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                             .sa_flags = SA_SIGINFO | SA_ONSTACK};
     /* A shim that was loaded late interposes nothing, so it could not hide its handler. */
@@ -90,34 +89,7 @@ void crash_unwatch(void)
     }
 }
 
-static sighandler_t hide(sighandler_t handler)
+bool crash_is_handler(sighandler_t handler)
 {
-    return (uintptr_t)handler == (uintptr_t)on_fatal_signal ? SIG_DFL : handler;
+    return (uintptr_t)handler == (uintptr_t)on_fatal_signal;
 }
-
-EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
-{
-    int result = REAL(sigaction)(number, action, before);
-    if (result == 0 && before && before->sa_sigaction == on_fatal_signal) {
-        before->sa_handler = SIG_DFL;
-        before->sa_flags = 0;
-        before->sa_restorer = NULL;
-    }
-    return result;
-}
-
-/* Every name under which glibc sets a handler and returns the last one. */
-#define HIDING(name)                                                             \
-    EXPORT sighandler_t name(int number, sighandler_t handler)                   \
-    {                                                                            \
-        static uintptr_t next;                                                   \
-        uintptr_t set = next ? next : real_resolve(&next, #name);                \
-        return hide(((sighandler_t(*)(int, sighandler_t))set)(number, handler)); \
-    }
-
-HIDING(signal)
-HIDING(ssignal)
-HIDING(bsd_signal)
-HIDING(sysv_signal)
-HIDING(__sysv_signal)
-HIDING(sigset)

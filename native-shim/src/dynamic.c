@@ -11,6 +11,7 @@ struct tables {
     const Elf64_Sym *symbols;
     const char *names;
     const uint16_t *versions;
+    const Elf64_Verdef *definitions;
     const struct gnu_hash *gnu;
     const uint32_t *classic;
 };
@@ -47,6 +48,8 @@ static bool read_tables(const struct link_map *map, struct tables *tables)
             tables->names = pointer_of(map, entry);
         else if (entry->d_tag == DT_VERSYM)
             tables->versions = pointer_of(map, entry);
+        else if (entry->d_tag == DT_VERDEF) /* The loader leaves this one as it is in the file. */
+            tables->definitions = (const Elf64_Verdef *)(map->l_addr + entry->d_un.d_ptr);
         else if (entry->d_tag == DT_GNU_HASH)
             tables->gnu = pointer_of(map, entry);
         else if (entry->d_tag == DT_HASH)
@@ -55,15 +58,34 @@ static bool read_tables(const struct link_map *map, struct tables *tables)
     return tables->symbols && tables->names && (tables->gnu || tables->classic);
 }
 
-static bool defines(const struct tables *tables, uint32_t index, const char *name)
+static const char *version_name(const struct tables *tables, uint16_t number)
 {
-    const Elf64_Sym *symbol = &tables->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF &&
-           !(tables->versions && tables->versions[index] & VERSION_HIDDEN) &&
-           text_equals(tables->names + symbol->st_name, name);
+    for (const Elf64_Verdef *at = tables->definitions; at;
+         at = at->vd_next ? (const Elf64_Verdef *)((const char *)at + at->vd_next) : NULL)
+        if (at->vd_ndx == number)
+            return tables->names +
+                   ((const Elf64_Verdaux *)((const char *)at + at->vd_aux))->vda_name;
+    return "";
 }
 
-static uint32_t find_by_gnu_hash(const struct tables *tables, const char *name)
+/* As for the loader, a definition without a version answers for any. */
+static bool has_version(const struct tables *tables, uint32_t index, const char *version)
+{
+    uint16_t number = tables->versions ? tables->versions[index] : VER_NDX_GLOBAL;
+    if (!version || number <= VER_NDX_GLOBAL)
+        return !(number & VERSION_HIDDEN);
+    return text_equals(version_name(tables, number & ~VERSION_HIDDEN), version);
+}
+
+static bool defines(const struct tables *tables, uint32_t index, const char *name,
+                    const char *version)
+{
+    const Elf64_Sym *symbol = &tables->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && text_equals(tables->names + symbol->st_name, name) &&
+           has_version(tables, index, version);
+}
+
+static uint32_t find_by_gnu_hash(const struct tables *tables, const char *name, const char *version)
 {
     const struct gnu_hash *table = tables->gnu;
     uint32_t hash = 5381;
@@ -75,7 +97,7 @@ static uint32_t find_by_gnu_hash(const struct tables *tables, const char *name)
     const uint32_t *buckets = (const uint32_t *)(table->bloom + table->bloom_count);
     const uint32_t *chain = buckets + table->bucket_count - table->first_symbol;
     for (uint32_t index = buckets[hash % table->bucket_count]; index; index++) {
-        if ((chain[index] | 1) == (hash | 1) && defines(tables, index, name))
+        if ((chain[index] | 1) == (hash | 1) && defines(tables, index, name, version))
             return index;
         if (chain[index] & 1)
             break;
@@ -83,7 +105,8 @@ static uint32_t find_by_gnu_hash(const struct tables *tables, const char *name)
     return 0;
 }
 
-static uint32_t find_by_classic_hash(const struct tables *tables, const char *name)
+static uint32_t find_by_classic_hash(const struct tables *tables, const char *name,
+                                     const char *version)
 {
     uint32_t bucket_count = tables->classic[0];
     const uint32_t *buckets = tables->classic + 2;
@@ -93,19 +116,24 @@ static uint32_t find_by_classic_hash(const struct tables *tables, const char *na
         hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
     uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
-    while (index && !defines(tables, index, name))
+    while (index && !defines(tables, index, name, version))
         index = buckets[bucket_count + index];
     return index;
 }
 
-const Elf64_Sym *dynamic_symbol(const struct link_map *map, const char *name)
+const Elf64_Sym *dynamic_version(const struct link_map *map, const char *name, const char *version)
 {
     struct tables tables = {0};
     if (!read_tables(map, &tables))
         return NULL;
-    uint32_t index =
-        tables.gnu ? find_by_gnu_hash(&tables, name) : find_by_classic_hash(&tables, name);
+    uint32_t index = tables.gnu ? find_by_gnu_hash(&tables, name, version)
+                                : find_by_classic_hash(&tables, name, version);
     return index ? &tables.symbols[index] : NULL;
+}
+
+const Elf64_Sym *dynamic_symbol(const struct link_map *map, const char *name)
+{
+    return dynamic_version(map, name, NULL);
 }
 
 uintptr_t dynamic_address(const struct link_map *map, const char *name)

@@ -19,6 +19,7 @@ struct launch {
     pid_t *pid;
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
+    __typeof__(&posix_spawn) spawn;
 };
 
 static int start(const struct launch *launch, char *const *environment)
@@ -31,47 +32,56 @@ static int start(const struct launch *launch, char *const *environment)
     case BY_DESCRIPTOR:
         return REAL(fexecve)(launch->descriptor, launch->arguments, environment);
     default:
-        return (launch->how == SPAWN_BY_PATH ? REAL(posix_spawn) : REAL(posix_spawnp))(
-            launch->pid, launch->file, launch->actions, launch->attributes, launch->arguments,
-            environment);
+        return launch->spawn(launch->pid, launch->file, launch->actions, launch->attributes,
+                             launch->arguments, environment);
     }
 }
 
-static OUT_OF_LINE void record_unwatched(const char *file, const char *reason)
+static bool is_spawn(const struct launch *launch)
+{
+    return launch->how == SPAWN_BY_PATH || launch->how == SPAWN_BY_SEARCH;
+}
+
+/* In the name of the process that runs the program. */
+static OUT_OF_LINE void record_unwatched(int pid, const char *file, const char *reason)
 {
     char text[SHORT_PATH];
     char *limit = text + sizeof text;
     text_append(
         text_append(text_append(text, limit, text_file_name(file)), limit, " was not watched: "),
         limit, reason);
-    RECORD(KIND_GAP, VALUES(LOSS_PROCESS), TEXTS(text));
+    journal_append(pid, pid, &(struct event){KIND_GAP, VALUES(LOSS_PROCESS), TEXTS(text)});
 }
 
-/* False where the loader would print an error, or fail, on being asked to preload the shim. */
-static bool can_take_shim(const struct launch *launch, const char *shim)
+struct outlook {
+    bool takes_shim;
+    const char *why_unwatched; /* or NULL */
+};
+
+static struct outlook outlook_of(const struct launch *launch, const char *shim)
 {
     char found[SHORT_PATH];
     const char *path = launch->file;
     if (launch->how == BY_DESCRIPTOR || !path)
-        return true;
+        return (struct outlook){true, NULL};
     if (launch->how == BY_SEARCH || launch->how == SPAWN_BY_SEARCH) {
         if (!program_find(path, environment_value(environ, "PATH="), found, sizeof found))
-            return true;
+            return (struct outlook){true, NULL};
         path = found;
     }
+    /* The loader would print an error, or fail, on being asked to preload the shim into most of
+     * these. A static program ignores it, and may start programs that can be watched. */
     enum program_kind kind = program_kind_of(path);
-    if (kind != PROGRAM_WATCHABLE) {
-        record_unwatched(path, program_kind_reason(kind));
-        return kind == PROGRAM_STATIC; /* It may start programs that can be watched. */
-    }
-    if (SYSCALL(access, journal_path, W_OK) != 0 || SYSCALL(access, shim, R_OK) != 0) {
-        if (SYSCALL(access, path, X_OK) == 0)
-            record_unwatched(
-                path,
-                "it cannot reach the shim or the log; it may run as another user, or in a sandbox");
-        return false;
-    }
-    return true;
+    if (kind != PROGRAM_WATCHABLE)
+        return (struct outlook){kind == PROGRAM_STATIC || kind == PROGRAM_LAUNCHER,
+                                program_kind_reason(kind)};
+    if (journal && (SYSCALL(access, journal_path, W_OK) != 0 || SYSCALL(access, shim, R_OK) != 0))
+        return (struct outlook){
+            false, SYSCALL(access, path, X_OK) != 0
+                       ? NULL
+                       : "it cannot reach the shim or the log; it may run as another user, or in a "
+                         "sandbox"};
+    return (struct outlook){true, NULL};
 }
 
 static OUT_OF_LINE int start_with_edits(const struct launch *launch, char *const *environment,
@@ -94,7 +104,7 @@ static OUT_OF_LINE int start_with_edits(const struct launch *launch, char *const
     preload_list_write(list, preload, shim);
     if (*list)
         edited[used++] = preload_variable;
-    if (shim && !environment_value(environment, JOURNAL)) {
+    if (shim && journal && !environment_value(environment, JOURNAL)) {
         char *limit = journal_variable + sizeof journal_variable;
         text_append(text_append(journal_variable, limit, JOURNAL), limit, journal_path);
         edited[used++] = journal_variable;
@@ -103,10 +113,13 @@ static OUT_OF_LINE int start_with_edits(const struct launch *launch, char *const
     return start(launch, edited);
 }
 
+/* The loader goes by the last. */
 static const char *preload_of(char *const *environment)
 {
-    const char *preload = environment_value(environment, PRELOAD);
-    return preload ? preload : "";
+    const char *preload = "";
+    for (; environment && *environment; environment++)
+        preload = text_after(*environment, PRELOAD) ?: preload;
+    return preload;
 }
 
 static bool is_watching(char *const *environment)
@@ -115,17 +128,36 @@ static bool is_watching(char *const *environment)
            environment_value(environment, JOURNAL);
 }
 
+/* A profiler adds its libraries to the list. They must come before the shim, as they came before
+ * glibc: one may find itself by the address of a function that both define. */
+static int start_with_shim_last(const struct launch *launch, char *const *environment,
+                                const char *shim)
+{
+    const char *preload = preload_of(environment);
+    bool is_in_order = preload_list_ends_with_shim(preload) &&
+                       (!journal || environment_value(environment, JOURNAL));
+    return is_in_order ? start(launch, environment)
+                       : start_with_edits(launch, environment, preload, shim);
+}
+
 static int start_watched(const struct launch *launch, char *const *environment)
 {
     thread_prepare();
-    if (!journal)
+    if (!journal && !preload_list_has_shim(preload_of(environment)))
         return start(launch, environment);
     const char *shim = real_shim_map()->l_name;
-    if (!can_take_shim(launch, shim))
-        return start_with_edits(launch, environment, preload_of(environment), NULL);
-    if (is_watching(environment))
-        return start(launch, environment);
-    return start_with_edits(launch, environment, preload_of(environment), shim);
+    struct outlook outlook = outlook_of(launch, shim);
+    if (outlook.why_unwatched && !is_spawn(launch))
+        record_unwatched((int)SYSCALL(getpid), launch->file, outlook.why_unwatched);
+    pid_t child = 0;
+    struct launch seen = *launch;
+    seen.pid = launch->pid ? launch->pid : &child;
+    int result = outlook.takes_shim
+                     ? start_with_shim_last(&seen, environment, shim)
+                     : start_with_edits(&seen, environment, preload_of(environment), NULL);
+    if (outlook.why_unwatched && is_spawn(launch) && result == 0)
+        record_unwatched(*seen.pid, launch->file, outlook.why_unwatched);
+    return result;
 }
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
@@ -190,22 +222,22 @@ EXEC_WITH_LIST(execl, BY_PATH, false)
 EXEC_WITH_LIST(execlp, BY_SEARCH, false)
 EXEC_WITH_LIST(execle, BY_PATH, true)
 
-EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                       const posix_spawnattr_t *attributes, char *const arguments[],
-                       char *const environment[])
-{
-    return start_watched(
-        &(struct launch){SPAWN_BY_PATH, path, arguments, 0, pid, actions, attributes}, environment);
-}
+/* The older version hands a file without a #! line to the shell. */
+#define SPAWN(hook, name, lookup, at, version)                                               \
+    EXPORT_AS(hook, #name at version);                                                       \
+    EXPORT int hook(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions, \
+                    const posix_spawnattr_t *attributes, char *const arguments[],            \
+                    char *const environment[])                                               \
+    {                                                                                        \
+        return start_watched(&(struct launch){lookup, file, arguments, 0, pid, actions,      \
+                                              attributes, REAL_VERSION(name, version)},      \
+                             environment);                                                   \
+    }
 
-EXPORT int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
-                        const posix_spawnattr_t *attributes, char *const arguments[],
-                        char *const environment[])
-{
-    return start_watched(
-        &(struct launch){SPAWN_BY_SEARCH, file, arguments, 0, pid, actions, attributes},
-        environment);
-}
+SPAWN(versioned_spawn, posix_spawn, SPAWN_BY_PATH, "@@", "GLIBC_2.15")
+SPAWN(versioned_spawnp, posix_spawnp, SPAWN_BY_SEARCH, "@@", "GLIBC_2.15")
+SPAWN(versioned_old_spawn, posix_spawn, SPAWN_BY_PATH, "@", "GLIBC_2.2.5")
+SPAWN(versioned_old_spawnp, posix_spawnp, SPAWN_BY_SEARCH, "@", "GLIBC_2.2.5")
 
 /* system and popen take no environment, so the shell is told to restore the two variables. */
 static size_t room_for_exports(const char *command)

@@ -13,6 +13,7 @@ EXPORT void exit(int status)
 
 static int run_main(int argc, char **argv, char **environment)
 {
+    real_notice_redirection();
     int status = program_main(argc, argv, environment);
     activity_begin(ACTIVITY_EXIT, STACK_POINTER, 0, 0, status, NULL);
     return status;

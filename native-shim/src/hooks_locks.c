@@ -22,16 +22,14 @@ static struct timespec end_of_patience(void)
 /* Another interposer must see the calls that the program made, and no others. */
 static bool may_split_waits(void)
 {
-    static int8_t answer;
-    if (!answer) {
-        bool direct =
-            (uintptr_t)REAL(pthread_mutex_lock) == real_find_in_glibc("pthread_mutex_lock") &&
-            (uintptr_t)REAL(pthread_rwlock_wrlock) == real_find_in_glibc("pthread_rwlock_wrlock") &&
-            (uintptr_t)REAL(pthread_mutex_timedlock) ==
-                real_find_in_glibc("pthread_mutex_timedlock");
-        answer = direct && journal ? 1 : -1;
+    static unsigned known_in = -1U;
+    static bool direct;
+    if (known_in != real_generation) {
+        direct = real_is_direct("pthread_mutex_lock") && real_is_direct("pthread_rwlock_wrlock") &&
+                 real_is_direct("pthread_mutex_timedlock");
+        known_in = real_generation;
     }
-    return answer > 0 && !sandboxed;
+    return direct && journal && !sandboxed;
 }
 
 static int acquired(int result, struct hold hold)
@@ -115,6 +113,8 @@ EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 /* A call that gives up cannot close a cycle, so it makes no request. */
 EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
+    if (real_is_redirector(CALLER))
+        return redirector.pthread_mutex_trylock(mutex);
     return acquired(REAL(pthread_mutex_trylock)(mutex), hold_of(RESOURCE_MUTEX, mutex, CALLER));
 }
 
@@ -179,12 +179,16 @@ EXPORT int pthread_rwlock_wrlock(pthread_rwlock_t *lock)
 
 EXPORT int pthread_rwlock_tryrdlock(pthread_rwlock_t *lock)
 {
+    if (real_is_redirector(CALLER))
+        return redirector.pthread_rwlock_tryrdlock(lock);
     return acquired(REAL(pthread_rwlock_tryrdlock)(lock),
                     hold_of(RESOURCE_READ_LOCK, lock, CALLER));
 }
 
 EXPORT int pthread_rwlock_trywrlock(pthread_rwlock_t *lock)
 {
+    if (real_is_redirector(CALLER))
+        return redirector.pthread_rwlock_trywrlock(lock);
     return acquired(REAL(pthread_rwlock_trywrlock)(lock),
                     hold_of(RESOURCE_WRITE_LOCK, lock, CALLER));
 }

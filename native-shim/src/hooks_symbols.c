@@ -74,10 +74,14 @@ uintptr_t route_dlvsym(uintptr_t handle, uintptr_t name, uintptr_t version,
     return (uintptr_t)REAL(dlvsym);
 }
 
+/* Code finds a library by the address of a function in it, so the shim's must not lead here. */
 EXPORT int dladdr(const void *address, Dl_info *info)
 {
     bool recorded = loads_request(RESOURCE_LOADER_LOCK, CALLER);
     int found = REAL_EXISTS(dladdr) ? real.dladdr(tools_behind(address), info) : 0;
+    const void *hooked = found ? real_behind(address, info) : NULL;
+    if (hooked)
+        found = real.dladdr(hooked, info);
     order_record_unblocked(recorded);
     return found;
 }
@@ -86,6 +90,9 @@ EXPORT int dladdr1(const void *address, Dl_info *info, void **extra, int flags)
 {
     bool recorded = loads_request(RESOURCE_LOADER_LOCK, CALLER);
     int found = REAL_EXISTS(dladdr1) ? real.dladdr1(tools_behind(address), info, extra, flags) : 0;
+    const void *hooked = found ? real_behind(address, info) : NULL;
+    if (hooked)
+        found = real.dladdr1(hooked, info, extra, flags);
     order_record_unblocked(recorded);
     return found;
 }

@@ -3,6 +3,7 @@
 #include "glibc_private.h"
 #include "order.h"
 #include "real.h"
+#include "sharers.h"
 
 enum { LAUNCH_SLOTS = 512 };
 
@@ -77,10 +78,12 @@ EXPORT int pthread_join(pthread_t handle, void **value)
 }
 
 /* Waking from a condition wait asks for its mutex again, under whatever else is held. */
-static void before_condition_wait(const pthread_mutex_t *mutex, uintptr_t site)
+static void before_condition_wait(const pthread_cond_t *condition, const pthread_mutex_t *mutex,
+                                  uintptr_t site)
 {
     if (gil_owns(mutex))
         return;
+    sharers_note(condition);
     self.condition_mutex = (uintptr_t)mutex;
     uint32_t slot = thread_find((uintptr_t)mutex);
     if (slot && slot != self.top) {
@@ -96,24 +99,29 @@ static bool holds_loader_lock(void)
     return self.top > HOLDS_EMPTY && mutex_owner(loader_locks.load) == self.tid;
 }
 
+static void before_waking(const void *object)
+{
+    sharers_note(object);
+    order_signal(object);
+}
+
 static void before_signal(const pthread_cond_t *condition, uintptr_t site)
 {
     if (gil_owns(condition))
         gil_signalled(condition, site);
     else
-        order_signal(condition);
+        before_waking(condition);
 }
 
-/* Only callers of this exact version bind here; the older one has another layout. */
-#define CONDITION_VERSION(function, name) __asm__(".symver " #function ", " #name "@GLIBC_2.3.2")
-CONDITION_VERSION(condition_wait, pthread_cond_wait);
-CONDITION_VERSION(condition_timed_wait, pthread_cond_timedwait);
-CONDITION_VERSION(condition_signal, pthread_cond_signal);
-CONDITION_VERSION(condition_broadcast, pthread_cond_broadcast);
+/* The older version has another layout. Its callers, and those that name none, pass the shim by. */
+EXPORT_AS(versioned_condition_wait, "pthread_cond_wait@GLIBC_2.3.2");
+EXPORT_AS(versioned_condition_timed_wait, "pthread_cond_timedwait@GLIBC_2.3.2");
+EXPORT_AS(versioned_condition_signal, "pthread_cond_signal@GLIBC_2.3.2");
+EXPORT_AS(versioned_condition_broadcast, "pthread_cond_broadcast@GLIBC_2.3.2");
 
-EXPORT int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
+EXPORT int versioned_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 {
-    before_condition_wait(mutex, CALLER);
+    before_condition_wait(condition, mutex, CALLER);
     if (!holds_loader_lock())
         return REAL(pthread_cond_wait)(condition, mutex);
     int result = REAL(pthread_cond_wait)(condition, mutex);
@@ -121,22 +129,22 @@ EXPORT int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
     return result;
 }
 
-EXPORT int condition_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                const struct timespec *limit)
+EXPORT int versioned_condition_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                          const struct timespec *limit)
 {
-    before_condition_wait(mutex, CALLER);
+    before_condition_wait(condition, mutex, CALLER);
     return REAL(pthread_cond_timedwait)(condition, mutex, limit);
 }
 
-EXPORT int condition_signal(pthread_cond_t *condition)
+EXPORT int versioned_condition_signal(pthread_cond_t *condition)
 {
     before_signal(condition, CALLER);
     return REAL(pthread_cond_signal)(condition);
 }
 
-EXPORT int condition_broadcast(pthread_cond_t *condition)
+EXPORT int versioned_condition_broadcast(pthread_cond_t *condition)
 {
-    order_signal(condition);
+    before_waking(condition);
     return REAL(pthread_cond_broadcast)(condition);
 }
 
@@ -148,12 +156,13 @@ EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
 
 EXPORT int sem_post(sem_t *semaphore)
 {
-    order_signal(semaphore);
+    before_waking(semaphore);
     return REAL(sem_post)(semaphore);
 }
 
 EXPORT int sem_wait(sem_t *semaphore)
 {
+    sharers_note(semaphore);
     int result = REAL(sem_wait)(semaphore);
     if (result == 0 && holds_loader_lock())
         order_woken_under_loader_lock(semaphore, CALLER);

@@ -32,6 +32,7 @@ struct journal_header {
     uint64_t finished;      /* 1 plus the command's wait status, once it has ended */
     uint64_t reported;      /* 1 once the watcher of an adopted JVM has ended */
     uint64_t kernel;        /* tells the running kernel that made the journal from others, or 0 */
+    uint64_t stepped;       /* the thread that the watcher is single-stepping, or 0 */
 };
 
 struct journal_record {
@@ -67,6 +68,7 @@ enum event_kind {
     KIND_LABEL = 19,
     KIND_GAP = 20,
     KIND_RANK_VARIABLE = 21,
+    KIND_ALARM_SET = 27,
     KIND_PADDING = 255,
 };
 

@@ -1,6 +1,7 @@
 #include "order.h"
 #include "glibc_private.h"
 #include "loads.h"
+#include "timers.h"
 
 enum {
     SEEN_SLOTS = 1 << 15,
@@ -238,9 +239,11 @@ void wait_end(struct hold outer)
 
 bool order_record_blocked(struct hold wanted, int owner)
 {
-    if (journal)
-        record_with_holds(KIND_BLOCKED, owner, wanted);
-    return journal;
+    if (!journal)
+        return false;
+    record_with_holds(KIND_BLOCKED, owner, wanted);
+    timers_record_with_wait();
+    return true;
 }
 
 bool order_record_contended(struct hold wanted, int owner)

@@ -30,6 +30,17 @@ bool preload_list_has_shim(const char *list)
     return false;
 }
 
+bool preload_list_ends_with_shim(const char *list)
+{
+    bool is_last = false;
+    while (*list) {
+        const char *end = end_of_item(list);
+        is_last = end == list ? is_last : is_shim(list, end);
+        list = *end ? end + 1 : end;
+    }
+    return is_last;
+}
+
 void preload_list_write(char *into, const char *list, const char *shim)
 {
     char *at = into;

@@ -1,5 +1,5 @@
 #include "program_kind.h"
-#include <fcntl.h>
+#include "borrowed_file.h"
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +36,20 @@ static enum program_kind kind_of_elf(long descriptor, const Elf64_Ehdr *header)
     return is_loader ? PROGRAM_WATCHABLE : PROGRAM_STATIC;
 }
 
+/* Valgrind's tools are static, and load the program themselves, with its preloads. Helgrind and DRD
+ * would report the shim's tables, and take its calls for the program's. */
+static enum program_kind kind_of_static(const char *path)
+{
+    const char *name = text_file_name(path), *tool_end = name;
+    while (*tool_end && !text_equals(tool_end, MACHINE_VALGRIND_SUFFIX))
+        tool_end++;
+    if (!*tool_end)
+        return text_equals(name, "initwatch") ? PROGRAM_LAUNCHER : PROGRAM_STATIC;
+    return text_after(name, "helgrind") == tool_end || text_after(name, "drd") == tool_end
+               ? PROGRAM_RACE_CHECKER
+               : PROGRAM_WATCHABLE;
+}
+
 static const char *interpreter_of(char *line)
 {
     while (*line == ' ' || *line == '\t')
@@ -59,15 +73,18 @@ enum program_kind program_kind_of(const char *path)
         if (SYSCALL(stat, path, &file) != 0 || !S_ISREG(file.st_mode) || !(file.st_mode & 0111))
             break;
         bool privileged = changes_identity(path, &file);
-        long descriptor = SYSCALL(open, path, O_RDONLY | O_CLOEXEC);
+        struct borrowed_file opened = borrow_file(path, &file);
+        long descriptor = opened.descriptor;
         if (descriptor < 0)
             return privileged ? PROGRAM_PRIVILEGED : PROGRAM_WATCHABLE;
-        long length = SYSCALL(read, descriptor, start.text, sizeof start.text - 1);
+        long length = SYSCALL(pread64, descriptor, start.text, sizeof start.text - 1, 0);
         start.text[length > 0 ? length : 0] = '\0';
         enum program_kind kind = PROGRAM_WATCHABLE;
         if (length >= (long)sizeof start.header && text_after(start.text, ELFMAG))
             kind = privileged ? PROGRAM_PRIVILEGED : kind_of_elf(descriptor, &start.header);
-        SYSCALL(close, descriptor);
+        return_file(opened);
+        if (kind == PROGRAM_STATIC)
+            return kind_of_static(path);
         if (!text_after(start.text, "#!"))
             return kind;
         path = interpreter_of(start.text + 2);
@@ -84,6 +101,10 @@ const char *program_kind_reason(enum program_kind kind)
         return "it is setuid, setgid or has file capabilities, so the loader ignores LD_PRELOAD";
     case PROGRAM_MUSL:
         return "it uses musl, and initwatch needs glibc";
+    case PROGRAM_LAUNCHER:
+        return "it is another initwatch, which keeps its own record of its command";
+    case PROGRAM_RACE_CHECKER:
+        return "it checks for races, and would check the shim too";
     default:
         return "it is 32-bit or for another processor, and initwatch needs x86-64";
     }

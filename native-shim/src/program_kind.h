@@ -8,6 +8,8 @@ enum program_kind {
     PROGRAM_PRIVILEGED,
     PROGRAM_MUSL,
     PROGRAM_FOREIGN,
+    PROGRAM_RACE_CHECKER,
+    PROGRAM_LAUNCHER, /* initwatch's own */
 };
 
 /* Follows #! lines to the interpreter. */

@@ -64,6 +64,7 @@ void startup_begin(void)
         STORE(journal, NULL);
         return;
     }
+    real_notice_redirection();
     find_clock();
     glibc_find_loader_locks();
     startup_admit_watcher();

@@ -15,8 +15,8 @@ struct hold {
     uintptr_t tagged_site; /* the resource in the top byte, the calling code below it */
 };
 
-/* The probe reads the fields up to `holds` from outside. It is small because static TLS comes out
- * of every thread's stack. */
+/* The probe reads the fields up to `random_calls` from outside. It is small because static TLS
+ * comes out of every thread's stack. */
 struct thread {
     uint32_t top; /* holds[HOLDS_EMPTY + 1 .. top] are held, outermost first */
     int32_t tid;
@@ -24,6 +24,9 @@ struct thread {
     uint32_t unlisted_holds;
     struct hold waiting;
     struct hold holds[HOLD_SLOTS];
+    uint64_t yield_count; /* odd while it yields */
+    struct machine_caller yield_site;
+    uint64_t random_calls;
 
     struct hold recent[RECENT_SLOTS]; /* locks asked for since the thread last signalled */
     uintptr_t condition_mutex;

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#define MACHINE_VALGRIND_SUFFIX "-amd64-linux"
+
 enum {
     MACHINE_ELF = EM_X86_64,
     MACHINE_CALL_SLOT = R_X86_64_JUMP_SLOT,
@@ -33,6 +35,38 @@ static inline uintptr_t machine_thread_pointer(void)
     __asm__("mov %%fs:0, %0" : "=r"(pointer));
     return pointer;
 }
+
+/* Enough to unwind a stack from a call. */
+struct machine_caller {
+    uintptr_t return_address, stack, frame;
+};
+
+static inline struct machine_caller machine_caller_of_frame(const uintptr_t *frame)
+{
+    return (struct machine_caller){frame[1], (uintptr_t)(frame + 2), frame[0]};
+}
+
+/* Adds one, and leaves the sum in no register. */
+static inline void machine_count(uint64_t *counter)
+{
+    __asm__ volatile("incq %0" : "+m"(*counter) : : "cc", "memory");
+}
+
+/* Valgrind takes these rotations, which add up to none, and the exchange for a request. */
+static inline void machine_ask_valgrind(uintptr_t request, uintptr_t argument)
+{
+    volatile uintptr_t words[] = {request, argument, 0, 0, 0, 0};
+    __asm__ volatile("rol $3, %%rdi; rol $13, %%rdi; rol $61, %%rdi; rol $51, %%rdi;"
+                     "xchg %%rbx, %%rbx"
+                     :
+                     : "a"(words)
+                     : "rdx", "cc", "memory");
+}
+
+/* Defines machine_entry, where a static program can begin: it calls the function, then libc. */
+#define MACHINE_ENTRY(function)                                                        \
+    __asm__(".pushsection .text; .globl machine_entry; machine_entry: call " #function \
+            "; xor %edx, %edx; jmp _start; .popsection")
 
 static inline bool machine_has_shadow_stack(void)
 {

@@ -20,7 +20,7 @@ public final class NativeHeaders {
 
   /** Fails unless each C expression has the value that Java has for it. */
   public static void assertAgree(Map<String, ? extends Number> expected) throws Exception {
-    StringBuilder source = new StringBuilder("#include \"thread.h\"\n");
+    StringBuilder source = new StringBuilder("#include \"published.h\"\n#include \"thread.h\"\n");
     expected.forEach(
         (expression, value) ->
             source.append(

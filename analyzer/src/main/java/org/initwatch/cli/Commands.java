@@ -18,6 +18,7 @@ import org.initwatch.report.Options;
 import org.initwatch.report.Reports;
 import org.initwatch.report.Terminal;
 import org.initwatch.report.Timeline;
+import org.initwatch.rules.Analysis;
 import org.initwatch.rules.Explanation;
 import org.initwatch.watch.Attachment;
 import org.jspecify.annotations.Nullable;
@@ -164,7 +165,7 @@ final class Commands {
               description = "The process. Its descendants are looked at too.")
           int pid) {
     Options options = reportOptions.parse(timeout);
-    return Reports.publish(Attachment.diagnose(pid, log, options.timeout()), options, out, false);
+    return publish(Attachment.diagnose(pid, log, options.timeout()), options);
   }
 
   @Command(
@@ -175,7 +176,15 @@ final class Commands {
       @Parameters(paramLabel = "DIR", arity = "1..*", description = LOG_FOLDER)
           List<Path> folders) {
     Options options = reportOptions.parse(null);
-    return Reports.publish(logs.analyse(folders), options, out, false);
+    return publish(logs.analyse(folders), options);
+  }
+
+  private int publish(Analysis analysis, Options options) {
+    int status = Reports.publish(analysis, options, out, false);
+    if (status == 0 && Reports.isTooIncomplete(analysis, options)) {
+      throw new Failure("--require-complete: nothing failed, but not everything was seen");
+    }
+    return status;
   }
 
   @Command(

@@ -43,6 +43,11 @@ final class ReportOptions {
       description = "deadlock (the default; includes crash), hazard or never.")
   private @Nullable String failOn;
 
+  @Option(
+      names = "--require-complete",
+      description = "Exit 125 if the run would have passed, but something could not be seen.")
+  private boolean requireComplete;
+
   /** {@code timeout} is null for a command that has no such option, or was not given it. */
   Options parse(@Nullable String timeout) {
     List<String> settings = new ArrayList<>();
@@ -54,6 +59,7 @@ final class ReportOptions {
     add(settings, "baseline", baseline);
     add(settings, "write-baseline", writeBaseline);
     add(settings, "fail-on", failOn);
+    add(settings, "require-complete", requireComplete ? true : null);
     add(settings, "timeout", timeout);
     return Options.parse(settings);
   }

@@ -6,7 +6,8 @@ import java.util.List;
  * Everything a log can say.
  *
  * <p>The components of these records, and the order of the enum constants they use, are the stored
- * format: add at the end only. {@link EventCodec} numbers the records.
+ * format: add at the end only, and mark a new component {@link Added}. {@link EventCodec} numbers
+ * the records.
  */
 public sealed interface Event {
 
@@ -134,6 +135,10 @@ public sealed interface Event {
    * @param mapsDevice whether a device, such as a GPU, can write to the process's memory
    * @param forked whether it is a fork that may have left threads behind
    * @param allThreads false when some thread is missing from the sample
+   * @param programSignals the caught signals whose handlers are known to be the program's own
+   * @param alarmSet whether a timer is yet to run a handler, which may end any wait
+   * @param idlesOnItsOwn whether it is a fork whose one thread waits for something that no thread
+   *     of the parent is known to have used
    */
   record Snapshot(
       String name,
@@ -142,8 +147,25 @@ public sealed interface Event {
       boolean mapsDevice,
       boolean forked,
       boolean allThreads,
-      List<ThreadSample> threads)
-      implements Event {}
+      List<ThreadSample> threads,
+      @Added long programSignals,
+      @Added boolean alarmSet,
+      @Added boolean idlesOnItsOwn)
+      implements Event {
+    public Snapshot withAlarmSet() {
+      return new Snapshot(
+          name,
+          caughtSignals,
+          hasChildren,
+          mapsDevice,
+          forked,
+          allThreads,
+          threads,
+          programSignals,
+          true,
+          idlesOnItsOwn);
+    }
+  }
 
   /** What is at an offset in an object's file. */
   record Symbol(String path, long offset, String name, String file, int line) implements Event {}
@@ -156,4 +178,7 @@ public sealed interface Event {
 
   /** The time limit of the run passed. */
   record Timeout(long limitMillis) implements Event {}
+
+  /** A timer with a handler is set, and may end the process's {@link Blocked} waits unseen. */
+  record AlarmSet() implements Event {}
 }

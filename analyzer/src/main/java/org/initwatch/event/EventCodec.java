@@ -49,7 +49,8 @@ public final class EventCodec {
           Event.Symbol.class,
           Event.CrashStack.class,
           Event.MissingLibrary.class,
-          Event.Timeout.class);
+          Event.Timeout.class,
+          Event.AlarmSet.class);
 
   private static final Shape[] SHAPES = new Shape[KINDS.size()];
 
@@ -95,7 +96,7 @@ public final class EventCodec {
     }
     return plain == String.class
         ? new TextShape()
-        : plain.isEnum() ? new EnumShape(plain) : new NumberShape(plain);
+        : plain.isEnum() ? new EnumShape(plain) : new NumberShape(plain, false);
   }
 
   private interface Shape {
@@ -132,6 +133,10 @@ public final class EventCodec {
       throw new MalformedEventException("too few texts for kind " + raw.kind());
     }
 
+    boolean hasValue() {
+      return nextValue < raw.values().length;
+    }
+
     int remaining() {
       return raw.values().length - nextValue + raw.texts().length - nextText;
     }
@@ -150,10 +155,10 @@ public final class EventCodec {
     }
   }
 
-  private record NumberShape(Class<?> type) implements Shape {
+  private record NumberShape(Class<?> type, boolean isOptional) implements Shape {
     @Override
     public Object read(Source source) throws MalformedEventException {
-      long value = source.value();
+      long value = isOptional && !source.hasValue() ? 0 : source.value();
       if (type == long.class || type == Long.class) {
         return value;
       }
@@ -223,7 +228,10 @@ public final class EventCodec {
       parts = new Shape[components.length];
       for (int i = 0; i < parts.length; i++) {
         accessors[i] = components[i].getAccessor();
-        parts[i] = shapeOf(components[i].getGenericType());
+        parts[i] =
+            components[i].isAnnotationPresent(Added.class)
+                ? new NumberShape(components[i].getType(), true)
+                : shapeOf(components[i].getGenericType());
       }
       constructor = type.getConstructors()[0];
       constructor.setAccessible(true); // Skips the access check on every call.

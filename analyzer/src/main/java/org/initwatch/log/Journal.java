@@ -235,6 +235,11 @@ public final class Journal implements AutoCloseable {
     heart.start();
   }
 
+  /** Tells the shim which thread may get a trap that is not its own, should the watcher die. */
+  public void noteStepped(int tid) {
+    file.set(Field.STEPPED, tid);
+  }
+
   /** Whether the launcher says that the command has ended. */
   public boolean claimsFinished() {
     return file.get(Field.FINISHED) != 0;
@@ -274,7 +279,7 @@ public final class Journal implements AutoCloseable {
               Long.toUnsignedString(count)
                   + " "
                   + what
-                  + " were lost: the journal was full or could not grow. Check the free space and ulimit -f"
+                  + " were lost: the journal was full or could not grow. Check the free space, ulimit -f and ulimit -v"
                   + (hasWatcher() ? "." : ", or use run, which empties it.")));
     }
   }

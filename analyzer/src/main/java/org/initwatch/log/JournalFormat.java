@@ -34,7 +34,8 @@ final class JournalFormat {
     LOST_REQUESTS(48),
     PTRACER(56),
     HEARTBEAT(64),
-    FINISHED(72);
+    FINISHED(72),
+    STEPPED(96);
 
     final int offset;
 

@@ -17,7 +17,7 @@ public final class Names {
       Pattern.compile("(" + HASH + "|" + VERSION + ")(?=[-_.+]|$)|\\d+(\\.\\d+){1,8}|\\d{6,}");
   private static final Pattern PLUMBING =
       Pattern.compile(
-          "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libjvm|libjava|libjli|libinstrument|libinitwatch|linux-vdso)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
+          "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libjvm|libjava|libjli|libinstrument|libinitwatch|linux-vdso|vgpreload_\\w+)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
 
   private static final Pattern RANDOM_PART =
       Pattern.compile(

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 /** The model of one log: a command and its descendants. {@link RunBuilder} fills it. */
 public final class Run {
   private static final int GAP_LIMIT = 50;
+  private static final int UNWATCHED_LIMIT = 10_000;
 
   final List<ProcessImage> images = new ArrayList<>();
   final Map<Integer, ProcessImage> current = new HashMap<>();
   final Set<Event.Gap> gaps = new LinkedHashSet<>();
+  final Set<Event.Gap> gapsOfChildren = new HashSet<>();
+  final Map<Integer, Event.Gap> unwatched = new LinkedHashMap<>();
   final Map<SymbolKey, Event.Symbol> symbols = new HashMap<>();
   final Set<Place> unresolved = new LinkedHashSet<>();
   Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
@@ -81,6 +86,27 @@ public final class Run {
 
   public Collection<Event.Gap> gaps() {
     return Collections.unmodifiableSet(gaps);
+  }
+
+  void noteUnwatched(int pid, Event.Gap gap) {
+    if (!gaps.contains(gap)) {
+      return;
+    }
+    gapsOfChildren.add(gap);
+    unwatched.put(pid, gap);
+    if (unwatched.size() > UNWATCHED_LIMIT) {
+      unwatched.remove(unwatched.keySet().iterator().next());
+    }
+  }
+
+  /** Whether a gap says only that some process ran a program that could not take the shim. */
+  public boolean isOfUnwatchedProgram(Event.Gap gap) {
+    return gapsOfChildren.contains(gap);
+  }
+
+  /** That gap for the last program of a process, or null. */
+  public Event.@Nullable Gap whyUnwatched(int pid) {
+    return unwatched.get(pid);
   }
 
   /** Whether a gap is new and has room. Rules depend on the kinds, so none is crowded out. */

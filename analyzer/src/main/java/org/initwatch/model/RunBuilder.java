@@ -41,6 +41,9 @@ public final class RunBuilder implements Consumer<Entry> {
     } else if (event instanceof Event.Gap gap) {
       forgetActivities(gap.loss() == Loss.RECORDS ? run.image(entry.pid()) : null);
       retention.note(gap.loss(), gap.text());
+      if (gap.loss() == Loss.PROCESS && entry.pid() != 0) {
+        run.noteUnwatched(entry.pid(), gap);
+      }
     } else if (event instanceof Event.Timeout timeout) {
       run.timeout = timeout;
       image(entry.pid(), entry.time()).timedOut = true;
@@ -100,6 +103,8 @@ public final class RunBuilder implements Consumer<Entry> {
       run.rankSource = Math.min(run.rankSource, image.ownRank.source());
     } else if (event instanceof Event.HandedOver handedOver) {
       image.lockOrder().handedOver.add(handedOver.address());
+    } else if (event instanceof Event.AlarmSet) {
+      image.threads.values().forEach(thread -> thread.blocked = null);
     } else if (event instanceof Event.FatalSignal) {
       image.fatalSignal = image.fatalSignal == null ? entry : image.fatalSignal;
     } else if (event instanceof Event.CrashStack stack) {
@@ -288,6 +293,9 @@ public final class RunBuilder implements Consumer<Entry> {
 
   private ProcessImage add(ProcessImage image) {
     run.images.add(image);
+    if (!image.start().executable().isEmpty()) {
+      run.unwatched.remove(image.pid());
+    }
     run.current.put(image.pid(), image);
     addedWeight += Retention.weightOf(image);
     return image;

@@ -120,6 +120,10 @@ public final class Stacks {
                         && frame.functionOffset() == waiting.functionOffset());
   }
 
+  public static boolean isInSignalHandler(List<Frame> frames) {
+    return frames.stream().anyMatch(frame -> frame.function().equals(SIGNAL_FRAME));
+  }
+
   private static boolean isCallOut(Frame frame) {
     return Names.isLoader(frame.module()) || frame.function().equals(SIGNAL_FRAME);
   }

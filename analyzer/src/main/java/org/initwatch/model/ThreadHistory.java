@@ -97,7 +97,7 @@ public final class ThreadHistory {
     return lastFailedLoad;
   }
 
-  /** The wait that the shim saw it begin and not end. */
+  /** The wait that the shim saw it begin and not end, unless an alarm may have ended it. */
   public Event.@Nullable Blocked blocked() {
     return blocked;
   }

@@ -49,9 +49,19 @@ final class CPythonProbe implements RuntimeProbe {
   }
 
   @Override
-  public long ownSignals(ProbedProcess process) {
-    // A handler in Python runs only once the main thread is back in the interpreter.
-    return interpreter(process) == null ? 0 : Signals.TERMINATION;
+  public OwnSignals ownSignals(ProbedProcess process, List<ThreadSample> threads) {
+    LoadedObject python = interpreter(process);
+    if (python == null) {
+      return OwnSignals.NONE;
+    }
+    // A handler in Python runs only once the main thread is back in the interpreter. Those for
+    // faults are faulthandler's.
+    boolean runsHandlers = threads.get(0).waiting().state() == Wait.State.PAUSED;
+    return new OwnSignals(
+        Signals.those(
+            Signals.FAULTS | (runsHandlers ? 0 : Signals.TERMINATION),
+            signal -> List.of("", python.path()).contains(process.handlerModule(signal))),
+        0);
   }
 
   private static @Nullable LoadedObject interpreter(ProbedProcess process) {

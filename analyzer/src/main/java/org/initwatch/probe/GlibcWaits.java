@@ -137,11 +137,9 @@ final class GlibcWaits {
         !frames.isEmpty()
             && Names.isPlumbing(frames.get(0).module())
             && !frames.get(0).function().equals("syscall");
-    if (inGlibc
-        && !call.isPrivateFutex()
-        && call.expectedValue() > 1
-        && states.containsKey(call.expectedValue())) {
-      return owned(Resource.THREAD, word, call.expectedValue());
+    int joined = call.isPrivateFutex() ? 0 : ThreadBlocks.ownerOf(memory, word);
+    if (joined != tid && states.containsKey(joined)) {
+      return owned(Resource.THREAD, word, joined);
     }
     if (noted.resource() == Resource.THREAD
         && Long.compareUnsigned(word - noted.address(), 4096) < 0) {

@@ -15,7 +15,9 @@ public final class NativeLibraries {
   public interface C {
     long ptrace(int request, int tid, long address, long data);
 
-    long ptrace(int request, int tid, long address, @jnr.ffi.annotations.Out long[] data);
+    long ptrace(int request, int tid, long address, long[] data);
+
+    long syscall(long number, long first, long[] second, long[] third);
 
     int waitpid(int tid, @jnr.ffi.annotations.Out int[] status, int options);
 
@@ -63,6 +65,15 @@ public final class NativeLibraries {
 
   public static @Nullable C c() {
     return load(C.class, "libc.so.6");
+  }
+
+  /**
+   * The head of a thread's list of robust mutexes, which glibc keeps in its control block; or 0.
+   */
+  static long robustListOf(int tid) {
+    C c = c();
+    long[] head = new long[1];
+    return c != null && c.syscall(X86.GET_ROBUST_LIST, tid, head, new long[1]) == 0 ? head[0] : 0;
   }
 
   public static @Nullable Demangler demangler() {

@@ -10,8 +10,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
@@ -21,6 +22,7 @@ import org.initwatch.model.Names;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Signals;
 import org.initwatch.probe.hotspot.HotSpotProbe;
+import org.initwatch.rules.Deadlocks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,27 +31,40 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Probe {
   private static final List<RuntimeProbe> RUNTIMES =
-      List.of(new OpenMpProbe(), new CPythonProbe(), new BackoffLockProbe(), new HotSpotProbe());
+      List.of(
+          new OpenMpProbe(),
+          new CPythonProbe(),
+          new BackoffLockProbe(),
+          new NsightProbe(),
+          new HotSpotProbe());
   private static final int SKIP_LIMIT = 40;
   private static final int LOOKS_AT_LOCK_WAIT = 12;
-  private static final int NAP_RETRIES = 10;
-  private static final long RESLEEP_NANOS = 200_000_000;
 
   private final int pid;
   private final Tools tools;
-  private Map<Integer, Sighting> previous = Map.of();
-  private final Map<Integer, CachedStack> stacks = new HashMap<>();
+  private final SleepingThreads sleeping;
+  private final Alarms alarms = new Alarms();
   private final RunningThreads running;
   private List<String> lastSleeps = List.of();
   private int unchangedLooks;
   private boolean waitsForLock;
+  private int looksAfterAlarm;
   private boolean denied;
+
+  /** The own ids of the threads that the last look found deadlocked, or idle beside those. */
+  private Set<Integer> stuck = Set.of();
+
   private List<String> limits = List.of();
 
   /** What the probes of all processes share. */
   public static final class Tools {
     final ElfFiles files = new ElfFiles();
-    final Tracer tracer = new Tracer();
+    final Tracer tracer;
+
+    /** {@code announceStepping} gets a thread's own id before it is stepped, and 0 afterwards. */
+    public Tools(IntConsumer announceStepping) {
+      tracer = new Tracer(announceStepping);
+    }
 
     public ElfFiles files() {
       return files;
@@ -65,49 +80,37 @@ public final class Probe {
     }
   }
 
-  /** How much a look may disturb. */
+  /** What a look is for, and so which threads it may stop. */
   public enum Depth {
-    /** Stops only running threads that something may hinge on. */
+    /** To find a lead. It stops only a thread that has long seemed to spin, once. */
     LIGHT,
-    /** Also stops threads in futex waits, which cannot tell, and adds names and source lines. */
+    /** To confirm the last look's deadlock, by stopping its threads. Adds names and lines. */
     FULL,
-    /** Stops every running thread too, for a process about to be killed or asked about. */
-    FINAL
-  }
+    /** To tell where every thread stands. One that may be in a system call has no stack. */
+    SURVEY,
+    /** The same for a process that is killed next, so that every thread has its stack. */
+    LAST;
 
-  private record Sighting(Procfs.Status status, @Nullable SystemCall call) {
-    boolean isRunning() {
-      return call == null && !status.isStopped();
-    }
-
-    boolean isSameSleep(@Nullable Sighting other) {
-      return other != null
-          && call != null
-          && call.equals(other.call)
-          && status.switches() == other.status.switches()
-          && status.state() == other.status.state();
-    }
-
-    boolean isSamePlace(@Nullable Sighting other) {
-      return other != null
-          && call != null
-          && other.call != null
-          && call.stack() == other.call.stack()
-          && call.pc() == other.call.pc();
+    boolean isOverview() {
+      return this == SURVEY || this == LAST;
     }
   }
-
-  private record CachedStack(Sighting sighting, List<Frame> frames) {}
 
   public Probe(int pid, Tools tools) {
     this.pid = pid;
     this.tools = tools;
+    this.sleeping = new SleepingThreads(pid, tools.tracer);
     this.running = new RunningThreads(tools.tracer);
   }
 
   /** Whether it has seen something that the next look should soon confirm. */
   public boolean hasLead() {
-    return running.hasNewSpin() || waitsForLock;
+    return running.hasLead() || waitsForLock || looksAfterAlarm > 0;
+  }
+
+  /** Whether it has begun to follow what may be a spin, which takes several looks. */
+  public boolean followsSpin() {
+    return running.hasLead();
   }
 
   /** Whether the last look failed for want of the right to read the process. */
@@ -133,12 +136,12 @@ public final class Probe {
         sleeps.equals(lastSleeps) && !sleeps.contains("running\n") && !sleeps.contains("");
     unchangedLooks = same && unchangedLooks < SKIP_LIMIT ? unchangedLooks + 1 : 0;
     lastSleeps = sleeps;
-    return unchangedLooks > (waitsForLock ? LOOKS_AT_LOCK_WAIT : 2);
+    return looksAfterAlarm == 0 && unchangedLooks > (waitsForLock ? LOOKS_AT_LOCK_WAIT : 2);
   }
 
   /** Null if the process has ended or may not be read. */
   public Event.@Nullable Snapshot look(@Nullable ProcessImage image, Depth depth) {
-    Map<Integer, Sighting> now = sight();
+    Map<Integer, Sighting> now = sleeping.sight(waitsForLock);
     if (now.isEmpty()) {
       return null;
     }
@@ -153,68 +156,18 @@ public final class Probe {
     }
   }
 
-  private Map<Integer, Sighting> sight() {
-    Map<Integer, Sighting> sightings = new LinkedHashMap<>();
-
-    for (int tid : Procfs.threads(pid)) {
-      Sighting sighting = sight(tid);
-      // Between two naps, as in a wait for the GIL, a busy machine leaves a thread runnable for
-      // long.
-      for (int retry = 0;
-          retry < NAP_RETRIES && sighting.call == null && waitsForLock && wasNapping(tid);
-          retry++) {
-        LockSupport.parkNanos(2_000_000);
-        sighting = sight(tid);
-      }
-      if (!sighting.status.hasEnded()) {
-        sightings.put(tid, sighting);
-      }
-    }
-    return sightings;
-  }
-
-  private boolean wasNapping(int tid) {
-    Sighting before = previous.get(tid);
-    return before != null && before.call != null && before.call.isTimedFutexWait();
-  }
-
-  private Sighting sight(int tid) {
-    return new Sighting(
-        Procfs.status(pid, tid), SystemCall.parse(Procfs.read(pid, "task/" + tid + "/syscall")));
-  }
-
   private Event.Snapshot snapshot(ProbedProcess process, Map<Integer, Sighting> now, Depth depth) {
-    Set<Integer> asleep = new HashSet<>();
-    Map<Integer, List<Frame>> frames = new HashMap<>();
-    Unwinder unwinder = new Unwinder(process);
-    for (Map.Entry<Integer, Sighting> each : now.entrySet()) {
-      if (each.getValue().isSameSleep(previous.get(each.getKey()))) {
-        asleep.add(each.getKey());
-      }
-      frames.put(
-          each.getKey(), sleepingStack(unwinder, each, asleep.contains(each.getKey()), depth));
-    }
-    stacks.keySet().retainAll(asleep);
-
     Map<Integer, ShimState> states = new LinkedHashMap<>();
     now.values()
         .forEach(
-            each -> states.put(each.status.ownId(), ShimState.read(process, each.status.ownId())));
+            each ->
+                states.put(each.status().ownId(), ShimState.read(process, each.status().ownId())));
     GlibcWaits glibc = new GlibcWaits(process, states);
+    Map<Integer, Predicate<Sighting>> mustStay = new HashMap<>();
     Map<Integer, ThreadSample> samples = new LinkedHashMap<>();
-    now.forEach(
-        (tid, sighting) -> {
-          int id = sighting.status.ownId();
-          List<Frame> stack = frames.getOrDefault(tid, List.of());
-          samples.put(
-              tid,
-              new ThreadSample(
-                  id,
-                  sighting.status.name(),
-                  waitOf(glibc, sighting, asleep.contains(tid), stack),
-                  glibc.holdsOf(id),
-                  stack));
-        });
+    for (Map.Entry<Integer, Sighting> thread : now.entrySet()) {
+      samples.put(thread.getKey(), sample(process, glibc, thread, depth, mustStay));
+    }
     ProcessImage image = process.image();
     boolean forked = image != null ? image.forkedAmongThreads() : Procfs.isForkWithoutExec(pid);
     running.describe(
@@ -225,121 +178,122 @@ public final class Probe {
         samples,
         glibc,
         forked,
-        depth);
-
+        depth,
+        depth == Depth.LIGHT ? Set.of() : stuck);
     List<ThreadSample> threads = GlibcWaits.linkConditionWaiters(List.copyOf(samples.values()));
-    // A signal that every thread blocks, as one does inside its handler, cannot arrive.
-    long caught =
-        now.values().stream()
-            .mapToLong(each -> each.status.caughtSignals() & ~each.status.blockedSignals())
-            .reduce(0, (all, one) -> all | one);
     for (RuntimeProbe runtime : RUNTIMES) {
       threads = runtime.refine(process, threads);
-      caught &= ~runtime.ownSignals(process);
     }
+    // A signal that every thread blocks, as one does inside its handler, cannot arrive.
+    long deliverable =
+        now.values().stream()
+            .mapToLong(each -> each.status().caughtSignals() & ~each.status().blockedSignals())
+            .reduce(0, (all, one) -> all | one);
+    Handlers handlers = Handlers.sort(process, deliverable, threads, RUNTIMES);
 
-    // Whoever has run since the start of this look may have changed what was read.
-    Map<Integer, Sighting> after = sight();
-    Set<Integer> moved = new HashSet<>();
-    now.forEach(
-        (tid, sighting) -> {
-          if (!after.containsKey(tid)
-              || (asleep.contains(tid) && !sighting.isSameSleep(after.get(tid)))) {
-            moved.add(sighting.status.ownId());
-          }
-        });
-    threads =
-        threads.stream()
-            .map(
-                thread ->
-                    moved.contains(thread.tid())
-                            && thread.waiting().state() != Wait.State.HOUSEKEEPING
-                        ? thread.with(Wait.of(Wait.State.RUNNING, ""))
-                        : thread)
-            .toList();
-    previous = after;
+    Map<Integer, Sighting> after = sleeping.sight(waitsForLock);
+    threads = withoutWaitsOfMovers(threads, now, after, mustStay);
+    sleeping.remember(after, states);
     waitsForLock =
         threads.stream()
             .map(ThreadSample::waiting)
             .anyMatch(wait -> !wait.owners().isEmpty() && wait.resource() != Resource.THREAD);
+    int first = now.keySet().iterator().next();
+    boolean idlesOnItsOwn =
+        forked
+            && threads.size() == 1
+            && Inheritance.idlesOnItsOwn(process, threads.get(0), running.mayWantLock(first));
+    Function<List<ThreadSample>, Event.Snapshot> snapshotOf =
+        described ->
+            new Event.Snapshot(
+                Names.fileName(Procfs.executable(first)),
+                handlers.caught(),
+                (handlers.caught() & Signals.CHILD) != 0 && !Procfs.children(pid).isEmpty(),
+                process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
+                forked,
+                now.keySet().containsAll(after.keySet()),
+                described,
+                handlers.program(),
+                false,
+                idlesOnItsOwn);
+    Event.Snapshot snapshot = snapshotOf.apply(threads);
+    stuck = Deadlocks.areIn(snapshot, image) ? Deadlocks.stuckIn(snapshot) : Set.of();
+    boolean awaitsAlarm = !stuck.isEmpty() && isAlarmSet(process, snapshot, now, states);
+    looksAfterAlarm = awaitsAlarm ? LOOKS_AT_LOCK_WAIT : Math.max(0, looksAfterAlarm - 1);
     limits = process.limits();
-    boolean hasChildren = (caught & Signals.CHILD) != 0 && !Procfs.children(pid).isEmpty();
-    return new Event.Snapshot(
-        Names.fileName(Procfs.executable(now.keySet().iterator().next())),
-        caught,
-        hasChildren,
-        process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
-        forked,
-        now.keySet().containsAll(after.keySet()),
-        depth == Depth.LIGHT ? threads : enrich(process, threads));
+    snapshot = depth == Depth.LIGHT ? snapshot : snapshotOf.apply(enrich(process, threads));
+    return awaitsAlarm ? snapshot.withAlarmSet() : snapshot;
   }
 
-  private List<Frame> sleepingStack(
-      Unwinder unwinder, Map.Entry<Integer, Sighting> thread, boolean asleep, Depth depth) {
+  /** Adds to {@code mustStay} what has to hold at the end of the look for the wait to count. */
+  private ThreadSample sample(
+      ProbedProcess process,
+      GlibcWaits glibc,
+      Map.Entry<Integer, Sighting> thread,
+      Depth depth,
+      Map<Integer, Predicate<Sighting>> mustStay) {
     int tid = thread.getKey();
+    int id = thread.getValue().status().ownId();
+    ShimState state = glibc.stateOf(id);
+    boolean hasSlept = sleeping.hasSlept(tid, thread.getValue());
+    boolean isInSameCall = sleeping.isInSameCall(process, tid, thread.getValue(), state);
+    if ((hasSlept || isInSameCall)
+        && (depth == Depth.LAST || (depth == Depth.FULL && stuck.contains(id)))) {
+      thread.setValue(sleeping.learnExactStack(process, tid, thread.getValue()));
+    }
     Sighting sighting = thread.getValue();
-    SystemCall call = sighting.call;
-    if (call == null || !(sighting.isSamePlace(previous.get(tid)) || depth == Depth.FINAL)) {
-      return List.of();
+    List<Frame> stack =
+        Interposers.removeFrom(sleeping.stackOf(process, tid, sighting, depth.isOverview()));
+    Wait wait = SleepingThreads.waitOf(glibc, sighting, hasSlept || isInSameCall, stack);
+    // Whatever woke it may have ended a wait that the shim does not count, and a loop begun
+    // another.
+    if (isInSameCall && (!wait.owners().isEmpty() || wait.resource().isPthreadLock())) {
+      mustStay.put(
+          tid, end -> sighting.isSameCall(end) && state.equals(ShimState.read(process, id)));
+    } else if (hasSlept) {
+      mustStay.put(tid, sighting::isSameSleep);
+    } else {
+      wait = SleepingThreads.waitOf(glibc, sighting, false, stack);
     }
-    if (depth != Depth.LIGHT
-        && asleep
-        && call.isUntimedFutexWait()
-        && !sighting.status.isStopped()) {
-      List<Frame> exact =
-          tools.tracer.whileStopped(tid, stop -> unwinder.unwind(Registers.of(stop.registers())));
-      if (exact != null) {
-        thread.setValue(backAsleep(tid, call));
-        stacks.put(tid, new CachedStack(thread.getValue(), exact));
-        return exact;
-      }
-    }
-    CachedStack cached = stacks.get(tid);
-    if (cached == null || !sighting.isSameSleep(cached.sighting)) {
-      cached = new CachedStack(sighting, unwinder.unwind(Registers.of(call.stack(), call.pc())));
-      stacks.put(tid, cached);
-    }
-    return cached.frames;
+    return new ThreadSample(id, sighting.status().name(), wait, glibc.holdsOf(id), stack);
   }
 
-  // A thread that wakes up somewhere else is left as running.
-  private Sighting backAsleep(int tid, SystemCall call) {
-    long start = System.nanoTime();
-    Sighting sighting = sight(tid);
-    while (System.nanoTime() - start < RESLEEP_NANOS
-        && (sighting.status.state() != 'S' || !sighting.isSameSleep(sight(tid)))) {
-      LockSupport.parkNanos(100_000);
-      sighting = sight(tid);
-    }
-    return call.equals(sighting.call) ? sighting : new Sighting(sighting.status, null);
+  // Whoever has run since the start of this look may have changed what was read.
+  private static List<ThreadSample> withoutWaitsOfMovers(
+      List<ThreadSample> threads,
+      Map<Integer, Sighting> now,
+      Map<Integer, Sighting> after,
+      Map<Integer, Predicate<Sighting>> mustStay) {
+    Set<Integer> moved = new HashSet<>();
+    now.forEach(
+        (tid, sighting) -> {
+          Sighting end = after.get(tid);
+          if (end == null || !mustStay.getOrDefault(tid, any -> true).test(end)) {
+            moved.add(sighting.status().ownId());
+          }
+        });
+    return threads.stream()
+        .map(
+            thread ->
+                moved.contains(thread.tid()) && thread.waiting().state() != Wait.State.HOUSEKEEPING
+                    ? thread.with(Wait.of(Wait.State.RUNNING, ""))
+                    : thread)
+        .toList();
   }
 
-  private static Wait waitOf(
-      GlibcWaits glibc, Sighting sighting, boolean asleep, List<Frame> frames) {
-    SystemCall call = sighting.call;
-    if (sighting.status.isStopped()) {
-      return Wait.of(Wait.State.STOPPED, "");
+  private boolean isAlarmSet(
+      ProbedProcess process,
+      Event.Snapshot snapshot,
+      Map<Integer, Sighting> now,
+      Map<Integer, ShimState> states) {
+    long handled = snapshot.caughtSignals();
+    for (Sighting each : now.values()) {
+      SystemCall call = each.call();
+      handled |= call == null ? 0 : call.awaitedSignals(process.memory());
+      // A live thread may block the signal only for now, as it does inside the handler.
+      handled |= stuck.contains(each.status().ownId()) ? 0 : each.status().caughtSignals();
     }
-    if (call == null) {
-      return Wait.of(Wait.State.RUNNING, "");
-    }
-    String name = X86.systemCallName(call.number());
-    boolean interruptible = asleep && sighting.status.state() == 'S';
-    if (interruptible && call.isUntimedFutexWait()) {
-      return glibc.blocked(sighting.status.ownId(), call, frames);
-    }
-    if (interruptible && call.isPause()) {
-      return Wait.of(Wait.State.PAUSED, name);
-    }
-    if (call.isTimedFutexWait()) {
-      return new Wait(
-          Wait.State.EXTERNAL,
-          Resource.FUTEX,
-          frames.isEmpty() ? 0 : call.futexAddress(),
-          List.of(),
-          "a timed wait");
-    }
-    return Wait.of(Wait.State.EXTERNAL, name);
+    return alarms.areSet(process, snapshot, stuck, handled, states);
   }
 
   private static List<ThreadSample> enrich(ProbedProcess process, List<ThreadSample> threads) {

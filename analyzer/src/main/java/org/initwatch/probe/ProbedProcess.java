@@ -6,6 +6,7 @@ import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.initwatch.elf.ElfFile;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Printable;
@@ -32,10 +34,12 @@ public final class ProbedProcess implements AddressSpace, AutoCloseable {
   private final String folder;
   private final RandomAccessFile memoryFile;
   private final Mappings mappings;
+  private final boolean isUnderValgrind;
   private final @Nullable ProcessImage image;
   private final ElfFiles files;
   private final List<String> limits = new ArrayList<>(0);
   private final Map<Long, Optional<LoadedObject>> objects = new HashMap<>();
+  private @Nullable ShimTables shimTables;
   private @Nullable Map<Long, String> loadedNames;
   private @Nullable Map<Long, Resource> loaderLocks;
 
@@ -46,6 +50,7 @@ public final class ProbedProcess implements AddressSpace, AutoCloseable {
     this.folder = "/proc/" + tid;
     this.memoryFile = new RandomAccessFile(folder + "/mem", "r");
     this.mappings = new Mappings(Procfs.read(tid, "maps"));
+    this.isUnderValgrind = Valgrind.isTool(Procfs.executable(tid));
     this.image = image;
     this.files = files;
   }
@@ -118,6 +123,24 @@ public final class ProbedProcess implements AddressSpace, AutoCloseable {
     }
   }
 
+  boolean isUnderValgrind() {
+    return isUnderValgrind;
+  }
+
+  ShimTables shimTables() {
+    if (shimTables == null) {
+      shimTables = new ShimTables(this);
+    }
+    return shimTables;
+  }
+
+  /** The path of the object with the program's handler for a signal; empty if none was seen set. */
+  public String handlerModule(int signal) {
+    long handler = shimTables().handlerOf(signal);
+    LoadedObject object = objectAt(handler);
+    return object != null ? object.path() : handler == 0 ? "" : "[generated code]";
+  }
+
   /** Notes something that a runtime's probe could not read. */
   public void noteLimit(String text) {
     limits.add(text);
@@ -129,11 +152,21 @@ public final class ProbedProcess implements AddressSpace, AutoCloseable {
 
   /** The object that a native frame is in. */
   public @Nullable LoadedObject objectOf(Frame frame) {
-    return objects.keySet().stream().toList().stream()
+    // A stack that is remembered from an earlier look has opened no object in this one.
+    return Stream.concat(List.copyOf(objects.keySet()).stream(), codeNamed(frame.module()))
         .map(this::objectAt)
         .filter(object -> object != null && object.path().equals(frame.module()))
         .findFirst()
         .orElse(null);
+  }
+
+  // Likely ones first: a link may have led to a file of another name.
+  private Stream<Long> codeNamed(String path) {
+    String stem = Names.fileName(path).replaceFirst("[-.].*", "");
+    return mappings.all().stream()
+        .filter(mapping -> mapping.isExecutable() && path.contains("/"))
+        .sorted(Comparator.comparing(mapping -> !mapping.path().contains(stem)))
+        .map(Mappings.Mapping::start);
   }
 
   /** The symbol of a static variable, or empty. */

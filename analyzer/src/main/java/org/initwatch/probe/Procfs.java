@@ -1,5 +1,6 @@
 package org.initwatch.probe;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -17,6 +18,12 @@ import org.initwatch.event.Printable;
 /** Reads /proc. A process can end at any moment, so what cannot be read is empty. */
 public final class Procfs {
   private static final int FORKED_WITHOUT_EXEC = 0x40;
+  private static final long TICK_NANOS = 10_000_000;
+
+  // Fields of a stat file, counted from the one after the name.
+  private static final int FLAGS = 6;
+  private static final int USER_TIME = 11;
+  private static final int SYSTEM_TIME = 12;
 
   private Procfs() {}
 
@@ -33,7 +40,9 @@ public final class Procfs {
       int ownId,
       long switches,
       long caughtSignals,
-      long blockedSignals) {
+      long blockedSignals,
+      long ignoredSignals,
+      long pendingSignals) {
 
     public static Status parse(String text) {
       String state = field(text, "State");
@@ -46,7 +55,9 @@ public final class Procfs {
           number(field(text, "voluntary_ctxt_switches"), 10)
               + number(field(text, "nonvoluntary_ctxt_switches"), 10),
           number(field(text, "SigCgt"), 16),
-          number(field(text, "SigBlk"), 16));
+          number(field(text, "SigBlk"), 16),
+          number(field(text, "SigIgn"), 16),
+          number(field(text, "SigPnd"), 16) | number(field(text, "ShdPnd"), 16));
     }
 
     public boolean hasEnded() {
@@ -55,6 +66,54 @@ public final class Procfs {
 
     boolean isStopped() {
       return state == 'T' || state == 't';
+    }
+  }
+
+  /**
+   * What a thread has used so far.
+   *
+   * @param transfers its calls of read, write and their like
+   * @param sleeps how often it has given up its CPU to wait
+   */
+  record Usage(long userTicks, long systemTicks, long transfers, long sleeps) {
+    Usage since(Usage before) {
+      return new Usage(
+          userTicks - before.userTicks,
+          systemTicks - before.systemTicks,
+          transfers - before.transfers,
+          sleeps - before.sleeps);
+    }
+  }
+
+  static Usage usage(int pid, int tid) {
+    String task = "task/" + tid;
+    String transfers = read(pid, task + "/io").replace(": ", ":\t");
+    long sleeps = number(field(read(pid, task + "/status"), "voluntary_ctxt_switches"), 10);
+    String stat = read(pid, task + "/stat");
+    return new Usage(
+        statField(stat, USER_TIME),
+        statField(stat, SYSTEM_TIME),
+        number(field(transfers, "syscr"), 10) + number(field(transfers, "syscw"), 10),
+        sleeps);
+  }
+
+  static long userNanos(int pid) {
+    return statField(read(pid, "stat"), USER_TIME) * TICK_NANOS;
+  }
+
+  /** Whether the kernel was built to list a process's POSIX timers. */
+  static boolean listsTimers() {
+    return new File("/proc/self/timers").exists();
+  }
+
+  /** False only if root's list of the whole machine's timers has no alarm in it. */
+  static boolean anyAlarmMayBeSet() {
+    try {
+      String timers = Files.readString(Path.of("/proc/timer_list"), ISO_8859_1);
+      // Sleeps are always there, unless a container hides the list or its names.
+      return timers.contains("it_real_fn") || !timers.contains("hrtimer_wakeup");
+    } catch (IOException e) {
+      return true;
     }
   }
 
@@ -99,9 +158,12 @@ public final class Procfs {
   }
 
   static boolean isForkWithoutExec(int pid) {
-    String stat = read(pid, "stat");
+    return (statField(read(pid, "stat"), FLAGS) & FORKED_WITHOUT_EXEC) != 0;
+  }
+
+  private static long statField(String stat, int index) {
     String[] fields = stat.substring(stat.lastIndexOf(')') + 1).strip().split(" ", -1);
-    return fields.length > 6 && (number(fields[6], 10) & FORKED_WITHOUT_EXEC) != 0;
+    return fields.length > index ? number(fields[index], 10) : 0;
   }
 
   /** The value that a variable had when the process began, or empty. */

@@ -15,8 +15,17 @@ public interface RuntimeProbe {
    */
   List<ThreadSample> refine(ProbedProcess process, List<ThreadSample> threads);
 
-  /** Signals, as a mask, whose handlers are the runtime's and release no native wait. */
-  default long ownSignals(ProbedProcess process) {
-    return 0;
+  /** The signals whose handlers are the runtime's own. The threads are as refined by all. */
+  default OwnSignals ownSignals(ProbedProcess process, List<ThreadSample> threads) {
+    return OwnSignals.NONE;
+  }
+
+  /**
+   * Masks of signals whose handlers run none of the program's code.
+   *
+   * @param shutdown those that end the process in good order, which an idle program may wait for
+   */
+  record OwnSignals(long machinery, long shutdown) {
+    public static final OwnSignals NONE = new OwnSignals(0, 0);
   }
 }

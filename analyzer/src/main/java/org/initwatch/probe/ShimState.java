@@ -18,6 +18,9 @@ record ShimState(int waitCount, boolean hasUnlistedHolds, Hold waiting, List<Hol
   static final int UNLISTED_OFFSET = 12;
   static final int WAITING_OFFSET = 16;
   static final int HOLDS_OFFSET = 32;
+  static final int YIELD_COUNT_OFFSET = 384;
+  static final int YIELD_SITE_OFFSET = 392;
+  static final int RANDOM_CALLS_OFFSET = 416;
   static final int HOLD_BYTES = 16;
   static final int SITE_OFFSET = 8;
   static final int RESOURCE_SHIFT = 56;

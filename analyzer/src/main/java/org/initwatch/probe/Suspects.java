@@ -11,7 +11,7 @@ import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Stacks;
 import org.jspecify.annotations.Nullable;
 
-/** Picks the running threads that are worth stopping. */
+/** Picks the running threads that are worth following. */
 final class Suspects {
   private final @Nullable ProcessImage image;
   private final boolean forked;
@@ -55,13 +55,21 @@ final class Suspects {
             .anyMatch(span -> span.activity() != Activity.TEST);
   }
 
-  /** Whether a thread sleeps while initialising or exiting, so that any other might be its hope. */
-  boolean hasCriticalWaiter() {
-    return criticalWaiter;
+  /**
+   * Whether a verdict may depend on any running thread: no other can act, or one sleeps while
+   * initialising or exiting.
+   */
+  boolean hangOnRunners() {
+    return criticalWaiter || onlyRunnersCanAct;
   }
 
-  /** Whether the process is stuck if its running threads are. */
-  boolean nobodyElseCanAct() {
-    return onlyRunnersCanAct;
+  /** Whether it is in a tool's start-up or in a loaded library's constructor. */
+  boolean mayHaveReentered(ThreadSample thread) {
+    return image != null
+        && image.openSpans(thread.tid()).stream()
+            .anyMatch(
+                span ->
+                    span.activity().isToolStart()
+                        || (span.activity() == Activity.CONSTRUCTOR && span.depth() > 0));
   }
 }

@@ -56,6 +56,11 @@ public record SystemCall(long number, List<Long> arguments, long stack, long pc)
     return number == X86.PAUSE || number == X86.RT_SIGSUSPEND;
   }
 
+  /** The signals that it waits for in {@code sigwait} or the like, as a mask. */
+  long awaitedSignals(Memory memory) {
+    return number == X86.RT_SIGTIMEDWAIT ? memory.word(arguments.get(0)) : 0;
+  }
+
   boolean inheritsPriority() {
     return operation() == FUTEX_LOCK_PI || operation() == FUTEX_LOCK_PI2;
   }

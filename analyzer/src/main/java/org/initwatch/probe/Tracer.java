@@ -6,36 +6,56 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import org.initwatch.model.Signals;
 import org.jspecify.annotations.Nullable;
 
-/** Stops one thread for a few microseconds to read its registers. Use it from one thread. */
+/**
+ * Stops one thread with ptrace. Use it from one thread.
+ *
+ * <p>A stop acts on a system call as a signal does: a running {@code read} or {@code write} returns
+ * short, which cannot be mended. So every stop takes a check that it is safe, made at the last
+ * moment, since a thread that has been seized cannot be let go without stopping it.
+ */
 final class Tracer {
   private static final int PTRACE_POKEUSER = 6;
+  private static final int PTRACE_CONT = 7;
   private static final int PTRACE_SINGLESTEP = 9;
   private static final int PTRACE_GETREGS = 12;
   private static final int PTRACE_GETFPREGS = 14;
   private static final int PTRACE_DETACH = 17;
+  private static final int PTRACE_GETSIGINFO = 0x4202;
   private static final int PTRACE_SEIZE = 0x4206;
   private static final int PTRACE_INTERRUPT = 0x4207;
+  private static final int PTRACE_GETSIGMASK = 0x420a;
+  private static final int PTRACE_SETSIGMASK = 0x420b;
   private static final int WAIT_ALL_KINDS = 0x40000000;
   private static final int WAIT_NO_HANG = 1;
   private static final int EINTR = 4;
   private static final int ERESTARTNOHAND = 514;
   private static final int SIGTRAP = 5;
+  private static final long TRAP_BIT = Signals.of(SIGTRAP);
+  private static final int TRAP_BRKPT = 1;
+  private static final int TRAP_TRACE = 2;
   private static final long STOP_LIMIT_NANOS = 500_000_000;
 
-  // Positions in user_regs_struct: of DWARF's registers, of the result, and of the call's number.
+  // Positions in user_regs_struct: of DWARF's registers, the result, the call's number, the flags.
   private static final int[] DWARF_ORDER = {
     10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16
   };
   private static final int RESULT = 10;
   private static final int SYSTEM_CALL = 15;
+  private static final int FLAGS = 18;
+  private static final long TRAP_FLAG = 0x100;
 
-  /** Threads that were asked to stop and have not yet; each is let go as soon as it does. */
+  /** Threads that are still traced: slow to stop, or kept stopped until they are killed. */
   private final Set<Integer> late = new HashSet<>();
 
+  private final IntConsumer announceStepping;
   private boolean refused;
 
   /**
@@ -44,40 +64,80 @@ final class Tracer {
    * @param systemCall the one that it was in or just leaving, or -1
    * @param vectorHash of its floating-point and vector registers
    */
-  record Stop(List<Long> registers, long systemCall, int vectorHash) {}
+  record Stop(List<Long> registers, long systemCall, int vectorHash) {
+    long pc() {
+      return registers.get(Registers.PC);
+    }
+
+    long stack() {
+      return registers.get(Registers.STACK_POINTER);
+    }
+  }
+
+  /** {@code announceStepping} gets the thread's own id before its steps, and 0 after them. */
+  Tracer(IntConsumer announceStepping) {
+    this.announceStepping = announceStepping;
+  }
 
   /** Whether a live thread could not be traced. */
   boolean wasRefused() {
     return refused;
   }
 
-  /** Applies {@code inspect} while the thread is stopped. Null if it could not be stopped. */
-  <T> @Nullable T whileStopped(int tid, Function<Stop, T> inspect) {
+  /** Applies {@code inspect} while the thread is stopped. Null if it was not stopped. */
+  <T> @Nullable T whileStopped(int tid, BooleanSupplier isSafe, Function<Stop, T> inspect) {
     List<T> result = new ArrayList<>();
-    stepWhile(
+    hold(tid, isSafe, held -> held.inspect(stop -> result.add(inspect.apply(stop))));
+    return result.isEmpty() ? null : result.get(0);
+  }
+
+  /**
+   * The same for a thread that is about to be killed, wherever it is. If the stop may have cut a
+   * call short, the thread stays stopped, and never learns of that.
+   */
+  <T> @Nullable T forTheLastTime(int tid, Function<Stop, T> inspect) {
+    List<T> result = new ArrayList<>();
+    hold(
         tid,
-        stop -> {
-          result.add(inspect.apply(stop));
-          return false;
-        });
+        () -> true,
+        held ->
+            held.inspect(
+                stop -> {
+                  held.staysStopped = stop.systemCall >= 0 && stop.systemCall != X86.SCHED_YIELD;
+                  result.add(inspect.apply(stop));
+                }));
     return result.isEmpty() ? null : result.get(0);
   }
 
   /**
    * Stops the thread, and runs it an instruction at a time for as long as {@code goOn} says, which
-   * must not let it enter a call that sleeps. Any signal for the thread ends the stepping.
+   * must not let it enter a system call that can be cut short. Any signal ends the steps early.
    */
-  void stepWhile(int tid, Predicate<Stop> goOn) {
+  void stepWhile(int tid, BooleanSupplier isSafe, Predicate<Stop> goOn) {
+    hold(tid, isSafe, held -> held.stepWhile(goOn));
+  }
+
+  private void hold(int tid, BooleanSupplier isSafe, Consumer<Held> use) {
     NativeLibraries.C c = NativeLibraries.c();
-    if (c == null || late.contains(tid) || c.ptrace(PTRACE_SEIZE, tid, 0, 0) != 0) {
-      refused |= !late.contains(tid) && !Procfs.isLeaving(tid, tid);
+    if (c == null || late.contains(tid)) {
+      refused |= c == null;
+      return;
+    }
+    // A function is linked at its first call, which must not come after the check.
+    c.ptrace(PTRACE_INTERRUPT, 0, 0, 0);
+    if (!isSafe.getAsBoolean()) {
+      return;
+    }
+    if (c.ptrace(PTRACE_SEIZE, tid, 0, 0) != 0) {
+      refused |= !Procfs.isLeaving(tid, tid);
       return;
     }
     c.ptrace(PTRACE_INTERRUPT, tid, 0, 0);
-    int[] status = new int[1];
+    refused = false; // A sampling profiler holds a thread only now and then.
+    Held held = new Held(c, tid);
     long start = System.nanoTime();
     int waited;
-    while ((waited = c.waitpid(tid, status, WAIT_ALL_KINDS | WAIT_NO_HANG)) == 0) {
+    while ((waited = held.await(WAIT_NO_HANG)) == 0) {
       if (System.nanoTime() - start > STOP_LIMIT_NANOS) {
         late.add(tid);
         return;
@@ -85,18 +145,18 @@ final class Tracer {
       LockSupport.parkNanos(20_000);
     }
     if (waited > 0) {
-      inspectAndRelease(c, tid, status[0], goOn);
+      held.useAndRelease(use);
     }
   }
 
-  /** Whether a thread is still to be let go. */
+  /** Whether a thread is still traced. */
   boolean releaseLateThreads() {
     NativeLibraries.C c = late.isEmpty() ? null : NativeLibraries.c();
     for (int tid : List.copyOf(late)) {
-      int[] status = new int[1];
-      int waited = c == null ? -1 : c.waitpid(tid, status, WAIT_ALL_KINDS | WAIT_NO_HANG);
-      if (c != null && waited > 0) {
-        inspectAndRelease(c, tid, status[0], stop -> false);
+      Held held = c == null ? null : new Held(c, tid);
+      int waited = held == null ? -1 : held.await(WAIT_NO_HANG);
+      if (held != null && waited > 0) {
+        held.useAndRelease(stopped -> stopped.inspect(stop -> {}));
       }
       if (waited != 0) {
         late.remove(tid);
@@ -105,46 +165,138 @@ final class Tracer {
     return !late.isEmpty();
   }
 
-  private static void inspectAndRelease(
-      NativeLibraries.C c, int tid, int firstStatus, Predicate<Stop> goOn) {
-    int[] status = {firstStatus};
-    int owedSignal = 0;
-    try {
-      // If it has ended, the wait has passed that on to its parent.
-      for (boolean stepped = false; (status[0] & 0xff) == 0x7f; stepped = true) {
-        int signal = status[0] >> 8 & 0xff;
-        boolean isEvent = status[0] >> 16 != 0;
-        boolean isOurs = signal == SIGTRAP && (isEvent || stepped);
-        owedSignal = isOurs || isEvent ? 0 : signal;
-        Stop stop = read(c, tid, isOurs);
-        if (stop == null
-            || !goOn.test(stop)
-            || !isOurs
-            || c.ptrace(PTRACE_SINGLESTEP, tid, 0, 0) != 0
-            || c.waitpid(tid, status, WAIT_ALL_KINDS) < 0) {
-          return;
+  /** A thread from its stop to its release. */
+  private final class Held {
+    private final NativeLibraries.C c;
+    private final int tid;
+    private final int[] status = new int[1];
+    private final long[] general = new long[27];
+    private boolean wasStepped;
+    private boolean staysStopped;
+
+    Held(NativeLibraries.C c, int tid) {
+      this.c = c;
+      this.tid = tid;
+    }
+
+    int await(int options) {
+      return c.waitpid(tid, status, WAIT_ALL_KINDS | options);
+    }
+
+    void useAndRelease(Consumer<Held> use) {
+      try {
+        use.accept(this);
+      } finally {
+        if (staysStopped) {
+          late.add(tid);
+        } else if (isStopped()) {
+          c.ptrace(PTRACE_DETACH, tid, 0, isEvent() || isOurStep() ? 0 : signal());
         }
       }
-    } finally {
-      c.ptrace(PTRACE_DETACH, tid, 0, owedSignal);
     }
-  }
 
-  private static @Nullable Stop read(NativeLibraries.C c, int tid, boolean stoppedByUs) {
-    long[] general = new long[27];
-    long[] vectors = new long[64];
-    if (c.ptrace(PTRACE_GETREGS, tid, 0, general) != 0) {
-      return null;
+    void inspect(Consumer<Stop> inspector) {
+      Stop stop = read();
+      if (stop != null) {
+        inspector.accept(stop);
+      }
     }
-    // epoll_wait and a few others fail when stopped. This makes the kernel try them again,
-    // unless a signal handler runs, in which case they would have failed anyway.
-    if (stoppedByUs && general[RESULT] == -EINTR && X86.failsWhenStopped(general[SYSTEM_CALL])) {
-      c.ptrace(PTRACE_POKEUSER, tid, RESULT * 8L, -ERESTARTNOHAND);
+
+    // The kernel forces a step's trap through: if SIGTRAP is blocked or ignored, it resets the
+    // handler for good. A block can be lifted for the steps, unless the signal is pending.
+    void stepWhile(Predicate<Stop> goOn) {
+      Stop first = read();
+      Procfs.Status signals = Procfs.status(tid, tid);
+      long[] mask = new long[1];
+      if (first == null
+          || !isEvent()
+          || signal() != SIGTRAP
+          || (general[FLAGS] & TRAP_FLAG) != 0
+          || ((signals.ignoredSignals() | signals.pendingSignals()) & TRAP_BIT) != 0
+          || !goOn.test(first)) {
+        return;
+      }
+      boolean isBlocked = (signals.blockedSignals() & TRAP_BIT) != 0;
+      if (isBlocked
+          && (c.ptrace(PTRACE_GETSIGMASK, tid, Long.BYTES, mask) != 0
+              || !setMask(mask[0] & ~TRAP_BIT))) {
+        return;
+      }
+      announceStepping.accept(signals.ownId());
+      try {
+        Stop stop;
+        do {
+          stop = step();
+        } while (stop != null && goOn.test(stop));
+      } finally {
+        if (isBlocked) {
+          setMask(mask[0]);
+        }
+        announceStepping.accept(0);
+      }
     }
-    c.ptrace(PTRACE_GETFPREGS, tid, 0, vectors);
-    return new Stop(
-        Arrays.stream(DWARF_ORDER).mapToObj(index -> general[index]).toList(),
-        general[SYSTEM_CALL],
-        Arrays.hashCode(Arrays.copyOf(vectors, 52)));
+
+    private @Nullable Stop step() {
+      wasStepped = true;
+      if (c.ptrace(PTRACE_SINGLESTEP, tid, 0, 0) != 0 || await(0) < 0) {
+        return null;
+      }
+      // SIGSTOP can overtake the step's trap, which must not be left for the program.
+      if (isEvent() && (Procfs.status(tid, tid).pendingSignals() & TRAP_BIT) != 0) {
+        if (c.ptrace(PTRACE_CONT, tid, 0, 0) == 0) {
+          await(0);
+        }
+        return null;
+      }
+      return isOurStep() ? read() : null;
+    }
+
+    private boolean setMask(long mask) {
+      return c.ptrace(PTRACE_SETSIGMASK, tid, Long.BYTES, new long[] {mask}) == 0;
+    }
+
+    // If it has ended instead, the wait has passed that on to its parent.
+    private boolean isStopped() {
+      return (status[0] & 0xff) == 0x7f;
+    }
+
+    private boolean isEvent() {
+      return isStopped() && status[0] >> 16 != 0;
+    }
+
+    private int signal() {
+      return status[0] >> 8 & 0xff;
+    }
+
+    // The program's own breakpoint, or a SIGTRAP that it was sent, has another code.
+    private boolean isOurStep() {
+      long[] info = new long[16];
+      return wasStepped
+          && isStopped()
+          && !isEvent()
+          && signal() == SIGTRAP
+          && c.ptrace(PTRACE_GETSIGINFO, tid, 0, info) == 0
+          && ((int) info[1] == TRAP_TRACE || (int) info[1] == TRAP_BRKPT);
+    }
+
+    private @Nullable Stop read() {
+      long[] vectors = new long[64];
+      if (!isStopped() || c.ptrace(PTRACE_GETREGS, tid, 0, general) != 0) {
+        return null;
+      }
+      // epoll_wait and a few others fail when stopped. This makes the kernel try them again,
+      // unless a signal handler runs, in which case they would have failed anyway.
+      if (isEvent()
+          && signal() == SIGTRAP
+          && general[RESULT] == -EINTR
+          && X86.failsWhenStopped(general[SYSTEM_CALL])) {
+        c.ptrace(PTRACE_POKEUSER, tid, RESULT * 8L, -ERESTARTNOHAND);
+      }
+      c.ptrace(PTRACE_GETFPREGS, tid, 0, vectors);
+      return new Stop(
+          Arrays.stream(DWARF_ORDER).mapToObj(index -> general[index]).toList(),
+          general[SYSTEM_CALL],
+          Arrays.hashCode(Arrays.copyOf(vectors, 52)));
+    }
   }
 }

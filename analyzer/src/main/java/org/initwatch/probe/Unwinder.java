@@ -28,9 +28,18 @@ public final class Unwinder {
    * by its frame pointers, and has frames with no module.
    */
   public List<Frame> unwind(Registers start) {
+    return unwind(start, true);
+  }
+
+  /** The same from a return address. */
+  List<Frame> unwindFromCall(Registers start) {
+    return unwind(start, false);
+  }
+
+  private List<Frame> unwind(Registers start, boolean wasInterrupted) {
     List<Frame> frames = new ArrayList<>();
     Registers registers = start;
-    boolean interrupted = true;
+    boolean interrupted = wasInterrupted;
     while (registers != null && frames.size() < FRAME_LIMIT && space.isCode(registers.pc())) {
       // A return address can be the first byte of the next function or line.
       long pc = registers.pc() - (interrupted ? 0 : 1);

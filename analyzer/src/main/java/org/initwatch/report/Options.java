@@ -18,7 +18,8 @@ public record Options(
     FailOn failOn,
     Baseline baseline,
     @Nullable Duration timeout,
-    boolean killOnDeadlock) {
+    boolean killOnDeadlock,
+    boolean requireComplete) {
   private static final Pattern DURATION = Pattern.compile("0*([1-9]\\d{0,8})(ms|s|m|h|)");
 
   /** The files that can be written beside the text report. */
@@ -50,6 +51,7 @@ public record Options(
     Baseline baseline = Baseline.NONE;
     Duration timeout = null;
     boolean kill = true;
+    boolean requireComplete = false;
     for (String setting : settings) {
       String key = setting.substring(0, Math.max(0, setting.indexOf('=')));
       String value = setting.substring(setting.indexOf('=') + 1);
@@ -63,11 +65,12 @@ public record Options(
                 FailOn.valueOf(
                     oneOf(key, value, "deadlock", "hazard", "never").toUpperCase(Locale.ROOT));
         case "on-deadlock" -> kill = oneOf(key, value, "kill", "keep").equals("kill");
+        case "require-complete" -> requireComplete = oneOf(key, value, "true").equals("true");
         case "timeout" -> timeout = duration(value);
         default -> outputs.put(output(key, setting), Path.of(value));
       }
     }
-    return new Options(outputs, failOn, baseline, timeout, kill);
+    return new Options(outputs, failOn, baseline, timeout, kill, requireComplete);
   }
 
   private static Output output(String key, String setting) {

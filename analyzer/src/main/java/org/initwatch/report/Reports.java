@@ -33,9 +33,11 @@ public final class Reports {
         analysis.gaps().stream()
             .filter(
                 gap ->
-                    !quietWhenClean
-                        || gap.loss() != Loss.PREDICTION
-                        || options.failOn() == Options.FailOn.HAZARD)
+                    options.requireComplete()
+                        || (analysis.isWorthTelling(gap)
+                            && (!quietWhenClean
+                                || gap.loss() != Loss.PREDICTION
+                                || options.failOn() == Options.FailOn.HAZARD)))
             .toList();
     Judgement judgement = new Judgement(analysis, options);
     int status = judgement.status();
@@ -65,6 +67,11 @@ public final class Reports {
     }
     text.flush();
     return status;
+  }
+
+  /** Whether {@code --require-complete} fails what would otherwise pass. */
+  public static boolean isTooIncomplete(Analysis analysis, Options options) {
+    return options.requireComplete() && !analysis.gaps().isEmpty();
   }
 
   // A hazard that a review has accepted gets one line. Anything else has stopped the program, or

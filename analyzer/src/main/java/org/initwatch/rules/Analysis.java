@@ -65,4 +65,24 @@ public record Analysis(List<Run> runs, List<Finding> findings) {
     }
     return List.copyOf(gaps);
   }
+
+  /**
+   * False for a program that could not take the shim, unless it is where a finding is. Ordinary
+   * runs start such programs all the time: ldconfig is one.
+   */
+  public boolean isWorthTelling(Event.Gap gap) {
+    for (Run run : runs) {
+      if (run.gaps().contains(gap)
+          && (!run.isOfUnwatchedProgram(gap) || bearsOnFinding(run, gap))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean bearsOnFinding(Run run, Event.Gap gap) {
+    return findings.stream()
+        .flatMap(finding -> finding.origins().stream())
+        .anyMatch(origin -> gap.equals(run.whyUnwatched(origin.pid())));
+  }
 }

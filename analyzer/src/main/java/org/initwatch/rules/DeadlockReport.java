@@ -129,6 +129,7 @@ final class DeadlockReport {
     Resource wanted = last.waiting().resource();
     if (!closed
         && snapshot.forked()
+        && !snapshot.idlesOnItsOwn()
         && (graph.isOrphaned(last) || threads.size() == 1)
         && !WaitGraph.reentersThroughLoader(last)) {
       return Explanation.FORK_INHERITED;

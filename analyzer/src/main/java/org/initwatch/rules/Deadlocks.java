@@ -4,12 +4,15 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.initwatch.event.Event;
 import org.initwatch.event.Loss;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.model.Names;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
 import org.initwatch.model.Stacks;
@@ -21,6 +24,27 @@ public final class Deadlocks implements Rule {
   /** Whether a snapshot shows a deadlock; the watcher asks before it takes a closer look. */
   public static boolean areIn(Event.Snapshot snapshot, @Nullable ProcessImage process) {
     return !knots(new WaitGraph(snapshot), snapshot, process).isEmpty();
+  }
+
+  /**
+   * The threads of a snapshot that can never go on, whether or not that is a fault. If no other can
+   * act, that includes a runtime's idle ones.
+   */
+  public static Set<Integer> stuckIn(Event.Snapshot snapshot) {
+    WaitGraph graph = new WaitGraph(snapshot);
+    boolean anyCanAct =
+        snapshot.threads().stream()
+            .anyMatch(
+                thread ->
+                    !graph.isStuck(thread) && thread.waiting().state() != Wait.State.HOUSEKEEPING);
+    return (anyCanAct ? graph.stuckThreads() : snapshot.threads())
+        .stream().map(ThreadSample::tid).collect(Collectors.toSet());
+  }
+
+  /** Whether an alarm is all that keeps a snapshot from showing a deadlock. */
+  static boolean awaitAlarm(Event.Snapshot snapshot, ProcessImage process) {
+    return snapshot.alarmSet()
+        && !knotsButForAlarm(new WaitGraph(snapshot), snapshot, process).isEmpty();
   }
 
   /** Whether the shim's records alone show one. */
@@ -52,6 +76,11 @@ public final class Deadlocks implements Rule {
   record Knot(List<ThreadSample> threads, boolean closed) {}
 
   private static List<Knot> knots(
+      WaitGraph graph, Event.Snapshot snapshot, @Nullable ProcessImage process) {
+    return snapshot.alarmSet() ? List.of() : knotsButForAlarm(graph, snapshot, process);
+  }
+
+  private static List<Knot> knotsButForAlarm(
       WaitGraph graph, Event.Snapshot snapshot, @Nullable ProcessImage process) {
     List<Knot> knots = new ArrayList<>();
     graph.cycles().forEach(cycle -> knots.add(new Knot(cycle, true)));
@@ -133,7 +162,14 @@ public final class Deadlocks implements Rule {
       return true;
     }
     // A spin may be how a process waits to be killed, but not one that has entered its lock twice.
-    if (wait.resource() == Resource.SPIN_FLAG && reenters) {
+    // Libraries call the program back all the time, so there the function itself must be
+    // re-entered.
+    boolean inProgram = Names.fileName(Stacks.waitingModule(root.frames())).equals(snapshot.name());
+    if (wait.resource() == Resource.SPIN_FLAG
+        && reenters
+        && (!inProgram
+            || Stacks.reentersFunction(root.frames())
+            || Stacks.isInSignalHandler(root.frames()))) {
       return true;
     }
     if (graph.catchesTermination()) {
@@ -141,7 +177,7 @@ public final class Deadlocks implements Rule {
     }
     return inPhase
         || blocksLock
-        || (snapshot.forked() && snapshot.threads().size() == 1)
+        || (snapshot.forked() && snapshot.threads().size() == 1 && !snapshot.idlesOnItsOwn())
         || DeadlockReport.isHandlerThread(root, snapshot);
   }
 }

@@ -75,7 +75,8 @@ final class RecordedWaits {
                   wait.held(),
                   frames));
         });
-    return new Event.Snapshot(process.program(), 0, false, false, false, false, threads);
+    return new Event.Snapshot(
+        process.program(), 0, false, false, false, false, threads, 0, false, false);
   }
 
   private static boolean owns(ThreadHistory thread, Event.Blocked wait, Hold wanted) {

@@ -62,7 +62,9 @@ final class Stalls implements Rule {
                 List.of(Names.unversioned(origin.get(0).program()), story.waitingFunction())),
             "Not finished after "
                 + (timeout == null ? 0 : timeout.limitMillis()) / 1000.0
-                + " s; no deadlock was established."
+                + (snapshot != null && Deadlocks.awaitAlarm(snapshot, process)
+                    ? " s. It would be a deadlock, but for an alarm or timer whose handler may yet end the wait."
+                    : " s; no deadlock was established.")
                 + open,
             origin,
             participants,

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
@@ -82,7 +83,7 @@ final class WaitGraph {
   private boolean canBeReleased(ThreadSample thread, List<ThreadSample> alive) {
     Wait wait = thread.waiting();
     if (wait.state() == Wait.State.PAUSED) {
-      return wakingSignals != 0 || !alive.isEmpty();
+      return (wakingSignals | snapshot.programSignals()) != 0 || !alive.isEmpty();
     }
     if (!owners(thread).isEmpty()) {
       return owners(thread).stream().noneMatch(this::isStuck);
@@ -102,8 +103,7 @@ final class WaitGraph {
       String library = Stacks.waitingModule(thread.frames());
       return alive.stream().anyMatch(other -> mayBeIn(other, library));
     }
-    return !alive.isEmpty()
-        || (mayBeSignalled(wait) && (wakingSignals & ~Signals.TERMINATION) != 0);
+    return !alive.isEmpty() || mayBeEndedByHandler(thread);
   }
 
   /** Whether only a thread that is inside the waiting library now could end this wait. */
@@ -119,8 +119,24 @@ final class WaitGraph {
         || thread.frames().stream().anyMatch(frame -> frame.module().equals(library));
   }
 
-  private static boolean mayBeSignalled(Wait wait) {
-    return !wait.resource().isInitialisation() && !wait.resource().isPthreadLock();
+  private boolean mayBeEndedByHandler(ThreadSample thread) {
+    Resource resource = thread.waiting().resource();
+    return !resource.isInitialisation()
+        && !resource.isPthreadLock()
+        && ((wakingSignals & ~Signals.TERMINATION) | ownHandlersFor(thread)) != 0;
+  }
+
+  private long ownHandlersFor(ThreadSample thread) {
+    long own = snapshot.programSignals();
+    return switch (thread.waiting().resource()) {
+      case CONDITION_WAITERS -> 0;
+      // A function that spins inside a call of itself wants its own lock.
+      case SPIN_FLAG -> Stacks.reentersFunction(thread.frames()) ? 0 : own;
+      // POSIX lets no handler signal one. Some do all the same, but not a crash handler.
+      case CONDITION ->
+          thread.frames().stream().anyMatch(Frame::java) ? own : own & ~Signals.FAULTS;
+      default -> own;
+    };
   }
 
   /** Whether a library opened another, whose constructor called the first again. */

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Diagnoses a running process and its descendants from outside, and leaves them as they are. */
 public final class Attachment {
   private static final int ROUNDS = 7;
+  private static final int ROUNDS_FOR_A_SPIN = 25;
+  private static final int ROUNDS_AFTER_A_LEAD = 4;
   private static final long ROUND_GAP = 200_000_000;
 
   private Attachment() {}
@@ -24,7 +26,7 @@ public final class Attachment {
   /** With a {@code log} folder, what was seen is also stored there. */
   public static Analysis diagnose(int pid, @Nullable Path log, @Nullable Duration limit) {
     requireAccess(pid);
-    Probe.Tools tools = new Probe.Tools();
+    Probe.Tools tools = new Probe.Tools(tid -> {});
     try (Recording recording =
         new Recording(
             log == null ? null : new LogWriter(LogFolders.create(log, "attach-" + pid)),
@@ -44,17 +46,21 @@ public final class Attachment {
       Patrol patrol = new Patrol(recording, tools);
       long start = System.nanoTime();
       boolean found = false;
+      int rounds = ROUNDS;
       for (int round = 0;
           !found
               && Procfs.isAlive(pid)
-              && (round < ROUNDS || (limit != null && System.nanoTime() - start < limit.toNanos()));
+              && (round < rounds || (limit != null && System.nanoTime() - start < limit.toNanos()));
           round++) {
         LockSupport.parkNanos(round == 0 ? 0 : ROUND_GAP);
         recording.drain();
         found = patrol.round(tree.members());
+        if (patrol.followsSpin()) {
+          rounds = Math.min(ROUNDS_FOR_A_SPIN, Math.max(rounds, round + ROUNDS_AFTER_A_LEAD));
+        }
       }
       if (!found && limit != null && Procfs.isAlive(pid)) {
-        patrol.takeStock(pid);
+        patrol.takeStock(pid, Probe.Depth.SURVEY);
         recording.add(Patrol.idInLog(pid), new Event.Timeout(limit.toMillis()));
       }
       for (int round = 0; tools.releaseLateThreads() && round < ROUNDS; round++) {

@@ -3,6 +3,7 @@ package org.initwatch.watch;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
+import org.initwatch.probe.Probe;
 
 /**
  * The end of one rank ends the whole job, and ranks reach the same fault at slightly different
@@ -15,7 +16,7 @@ final class OtherRanks {
   private OtherRanks() {}
 
   /** Gives the other ranks time to be diagnosed, here or by their own watchers. */
-  static void await(Recording recording, Patrol patrol, ProcessTree tree) {
+  static void await(Recording recording, Patrol patrol, ProcessTree tree, Probe.Depth depth) {
     Run run = recording.run();
     if (!run.hasRanks()) {
       return;
@@ -26,12 +27,12 @@ final class OtherRanks {
     for (long start = System.nanoTime(); System.nanoTime() - start < GRACE; ) {
       LockSupport.parkNanos(ROUND_GAP);
       recording.drain();
-      patrol.round(tree.members());
+      patrol.round(tree.unguardedMembers());
     }
     for (int pid : tree.members()) {
       ProcessImage process = run.image(Patrol.idInLog(pid));
       if (process != null && run.rankOf(process) >= 0) {
-        patrol.takeStock(pid);
+        patrol.takeStock(pid, depth);
       }
     }
   }

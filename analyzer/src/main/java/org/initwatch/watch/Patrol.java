@@ -11,6 +11,7 @@ import org.initwatch.event.Printable;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.probe.Probe;
 import org.initwatch.probe.Procfs;
+import org.initwatch.probe.Valgrind;
 import org.initwatch.rules.Deadlocks;
 import org.jspecify.annotations.Nullable;
 
@@ -79,11 +80,14 @@ final class Patrol {
     return had;
   }
 
+  boolean followsSpin() {
+    return probes.values().stream().anyMatch(Probe::followsSpin);
+  }
+
   /** Logs where every thread of a process stands. */
-  void takeStock(int pid) {
+  void takeStock(int pid, Probe.Depth depth) {
     Probe probe = probes.computeIfAbsent(pid, unused -> new Probe(pid, tools));
-    Event.Snapshot snapshot =
-        deadlocked.contains(pid) ? null : probe.look(imageOf(pid), Probe.Depth.FINAL);
+    Event.Snapshot snapshot = deadlocked.contains(pid) ? null : probe.look(imageOf(pid), depth);
     noteRefusals(pid, probe);
     if (snapshot != null) {
       recording.add(idInLog(pid), snapshot);
@@ -122,8 +126,14 @@ final class Patrol {
     return image != null
             && (executable.isEmpty()
                 || image.start().executable().isEmpty()
+                || isEmulated(pid, image)
                 || image.start().executable().replace(" (deleted)", "").equals(executable))
         ? image
         : null;
+  }
+
+  private static boolean isEmulated(int pid, ProcessImage image) {
+    return Valgrind.isTool(Procfs.executable(pid))
+        && Procfs.read(pid, "maps").contains(image.start().executable());
   }
 }

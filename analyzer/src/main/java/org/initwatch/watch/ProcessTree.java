@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntPredicate;
 import org.initwatch.probe.Procfs;
 
 /** The processes under watch: the descendants of one, less the watcher itself. */
@@ -45,13 +46,26 @@ final class ProcessTree {
 
   /** Parents first. */
   List<Integer> members() {
+    return membersAbove(pid -> false);
+  }
+
+  /** The same, less what an inner {@code initwatch run} watches: its options decide there. */
+  List<Integer> unguardedMembers() {
+    return membersAbove(pid -> Procfs.executable(pid).endsWith("/bin/initwatch"));
+  }
+
+  private List<Integer> membersAbove(IntPredicate isBoundary) {
     Root root = roots.stream().filter(Root::isAlive).findFirst().orElse(null);
     if (root == null) {
       return List.of();
     }
     List<Integer> found = new ArrayList<>(List.of(root.pid));
     for (int i = 0; includesChildren && i < found.size(); i++) {
-      for (int child : Procfs.children(found.get(i))) {
+      List<Integer> children = Procfs.children(found.get(i));
+      if (!children.isEmpty() && (i > 0 || root.isMember) && isBoundary.test(found.get(i))) {
+        continue;
+      }
+      for (int child : children) {
         if (child != self) {
           found.add(child);
         }
@@ -60,8 +74,12 @@ final class ProcessTree {
     return found.subList(root.isMember ? 0 : 1, found.size());
   }
 
-  /** With SIGKILL, since a frozen process handles no signal; again until none has been missed. */
-  void kill() {
+  /**
+   * With SIGKILL, since a frozen process handles no signal; again until none has been missed.
+   *
+   * @param reap collects the threads that the watcher traces, which cannot end until it does
+   */
+  void kill(Runnable reap) {
     for (int round = 0; round < KILL_ROUNDS; round++) {
       List<Integer> alive = members().stream().filter(Procfs::isAlive).toList();
       if (alive.isEmpty()) {
@@ -69,6 +87,7 @@ final class ProcessTree {
       }
       alive.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
       LockSupport.parkNanos(10_000_000);
+      reap.run();
     }
   }
 }

@@ -25,6 +25,9 @@ import org.initwatch.rules.Analysis;
 
 /** Follows a running command: drains its journal, probes its processes, and gives the verdict. */
 public final class Watcher {
+  /** For the launcher, which knows whether the command passed. */
+  private static final int EXIT_INCOMPLETE = 3;
+
   private static final long FLUSH_GAP = 250_000_000;
   private static final long LONGEST_START = 60_000_000_000L;
   private static final int LAST_LOOKS = 3;
@@ -38,7 +41,7 @@ public final class Watcher {
   private final Options options;
   private final PrintStream err;
   private final Journal journal;
-  private final Probe.Tools tools = new Probe.Tools();
+  private final Probe.Tools tools;
   private final Recording recording;
   private final ProcessTree tree;
   private final Patrol patrol;
@@ -62,6 +65,7 @@ public final class Watcher {
     this.err = err;
     journal = Journal.open(folder.resolve(Journal.FILE_NAME), 0, true);
     this.command = command;
+    tools = new Probe.Tools(journal::noteStepped);
     recording = new Recording(new LogWriter(folder), journal, tools.files());
     tree = isAdopted() ? ProcessTree.only(command) : ProcessTree.below(launcher, command);
     patrol = new Patrol(recording, tools);
@@ -102,10 +106,10 @@ public final class Watcher {
       if (keep && temporary && Files.exists(folder)) {
         err.println("initwatch: the log is kept in " + folder);
       }
-      return status;
+      return status == 0 && Reports.isTooIncomplete(analysis, options) ? EXIT_INCOMPLETE : status;
     } finally {
       if (killAfterReports) {
-        tree.kill();
+        tree.kill(tools::releaseLateThreads);
       }
     }
   }
@@ -124,8 +128,12 @@ public final class Watcher {
         nextFlush = now + FLUSH_GAP;
       }
       pace.noteEvents(recording.run().eventCount());
-      if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.members()))) {
-        OtherRanks.await(recording, patrol, tree);
+      if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.unguardedMembers()))) {
+        OtherRanks.await(
+            recording,
+            patrol,
+            tree,
+            options.killOnDeadlock() ? Probe.Depth.LAST : Probe.Depth.SURVEY);
         if (options.killOnDeadlock()) {
           recording.flush(false); // The evidence must outlast the process, whatever becomes of us.
           kill();
@@ -163,7 +171,7 @@ public final class Watcher {
     if (isAdopted()) {
       killAfterReports = true;
     } else {
-      tree.kill();
+      tree.kill(tools::releaseLateThreads);
     }
   }
 
@@ -182,14 +190,14 @@ public final class Watcher {
   private void takeStock(int reported) {
     // A wait is known only from two looks, and the limit may have come before the first.
     for (int look = 0; look < LAST_LOOKS && reported == 0; look++) {
-      if (patrol.round(tree.members())) {
+      if (patrol.round(tree.unguardedMembers())) {
         return;
       }
       LockSupport.parkNanos(LAST_LOOK_GAP);
     }
     recording.drain();
     for (int pid : reported == 0 ? tree.members() : List.<Integer>of()) {
-      patrol.takeStock(pid);
+      patrol.takeStock(pid, Probe.Depth.LAST);
       recording.add(
           Patrol.idInLog(pid),
           new Event.Timeout(Objects.requireNonNull(options.timeout()).toMillis()));
@@ -209,7 +217,8 @@ public final class Watcher {
   // The loader gives up before the shim runs, so such a program leaves no record of its own.
   private void explainFailedStart() {
     ProcessImage image = recording.run().image(command);
-    if (image != null && !image.start().executable().isEmpty()) {
+    if ((image != null && !image.start().executable().isEmpty())
+        || recording.run().whyUnwatched(command) != null) {
       return;
     }
     Event.RunStart start = recording.run().start();

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,13 +30,31 @@ class EventCodecTest {
 
   @Property(seed = "2")
   void anEventThatLacksItsLastValueIsMalformed(@ForAll Random random) {
-    RawEvent raw = EventCodec.encode(RandomEvents.entry(random));
-    if (raw.values().length > 0) {
-      long[] fewer = Arrays.copyOf(raw.values(), raw.values().length - 1);
+    Entry entry = RandomEvents.entry(random);
+    RawEvent raw = EventCodec.encode(entry);
+    int required =
+        raw.values().length
+            - (int)
+                Arrays.stream(entry.event().getClass().getRecordComponents())
+                    .filter(part -> part.isAnnotationPresent(Added.class))
+                    .count();
+    if (required > 0) {
+      long[] fewer = Arrays.copyOf(raw.values(), required - 1);
       assertThrows(
           MalformedEventException.class,
           () -> EventCodec.decode(new RawEvent(raw.kind(), 0, 0, 0, fewer, raw.texts())));
     }
+  }
+
+  @Test
+  void aSnapshotOfTheFirstReleaseLacksWhatWasAddedSince() throws Exception {
+    int kind = EventCodec.KINDS.indexOf(Event.Snapshot.class) + 1;
+    RawEvent stored =
+        new RawEvent(kind, 0, 1, 1, new long[] {6, 0, 0, 1, 1, 0}, new byte[] {'a', 0});
+
+    assertEquals(
+        new Event.Snapshot("a", 6, false, false, true, true, List.of(), 0, false, false),
+        EventCodec.decode(stored).event());
   }
 
   @Property(seed = "3", tries = 2000)

@@ -49,6 +49,6 @@ final class Examples {
     Options options = Options.parse(List.of("fail-on=" + failOn));
     return new Judgement(
         new Analysis(List.of(), List.of(findings)),
-        new Options(options.outputs(), options.failOn(), baseline(baseline), null, true));
+        new Options(options.outputs(), options.failOn(), baseline(baseline), null, true, false));
   }
 }

@@ -91,7 +91,8 @@ class CycleSearchTest {
     }
 
     WaitGraph graph =
-        new WaitGraph(new Event.Snapshot("app", 0, false, false, false, true, threads));
+        new WaitGraph(
+            new Event.Snapshot("app", 0, false, false, false, true, threads, 0, false, false));
 
     for (ThreadSample thread : threads) {
       assertEquals(reachesCycle(waitsFor, List.of(thread.tid())), graph.isStuck(thread));

@@ -102,6 +102,57 @@ class DeadlocksTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "11, SEMAPHORE, 0",
+    "15, CONDITION, 0",
+    "17, FUTEX, 0",
+    "28, SPIN_FLAG, 0",
+    "15, ONCE, 1",
+    "11, CONDITION, 1",
+    "13, CONDITION_WAITERS, 1"
+  })
+  void aHandlerOfTheProgramsOwnCanEndAnyWaitButForALock(
+      int signal, Resource resource, int findings) {
+    scene.caughtSignals = Signals.of(signal);
+    scene.programSignals = Signals.of(signal);
+    scene.thread(PID, BLOCKED, resource, List.of(), IN_CONSTRUCTOR);
+    scene.thread(101, BLOCKED, Resource.LOADER_TLS_LOCK, List.of(PID), "libb.so:two");
+    assertEquals(findings, scene.findings().size());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true,", "false, lock-cycle"})
+  void aCycleIsNotFinalWhileAnAlarmIsSet(boolean alarmSet, String rule) {
+    scene.alarmSet = alarmSet;
+    scene.thread(PID, BLOCKED, Resource.MUTEX, List.of(101), "liba.so:one");
+    scene.thread(101, BLOCKED, Resource.MUTEX, List.of(PID), "libb.so:two");
+    assertEquals(rule == null ? List.of() : List.of(rule), scene.rules());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true,", "false, fork-inherited"})
+  void aForkedChildMayIdleOnWhatItMadeItself(boolean isItsOwn, String rule) {
+    scene.forked = true;
+    scene.idlesOnItsOwn = isItsOwn;
+    scene.thread(PID, BLOCKED, Resource.SEMAPHORE, List.of(), "app:main");
+    assertEquals(rule == null ? List.of() : List.of(rule), scene.rules());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"app, 0", "libengine.so, 1"})
+  void aSpinInACallbackIsAReentryOnlyInALibrary(String module, int findings) {
+    scene.thread(
+        PID,
+        SPINNING,
+        Resource.SPIN_FLAG,
+        List.of(),
+        module + ":start",
+        "libloop.so:run",
+        module + ":idle");
+    assertEquals(findings, scene.findings().size());
+  }
+
+  @ParameterizedTest
   @CsvSource({"true, 0", "false, 1"})
   void aSpinCanBeEndedByAGpu(boolean mapsDevice, int findings) {
     scene.mapsDevice = mapsDevice;
@@ -213,11 +264,13 @@ class DeadlocksTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"nothing, self-deadlock", "unblocked,", "lost,"})
+  @CsvSource({"nothing, self-deadlock", "unblocked,", "lost,", "alarm,"})
   void aRecordedWaitCountsUnlessItEndedOrItsEndMayBeLost(String afterwards, String rule) {
     Hold lock = new Hold(Resource.MUTEX, 0x9000, 0, scene.in("liba.so"));
     scene.record(PID, new Event.Blocked(PID, lock, List.of(lock)));
-    if (!afterwards.equals("nothing")) {
+    if (afterwards.equals("alarm")) {
+      scene.record(101, new Event.AlarmSet());
+    } else if (!afterwards.equals("nothing")) {
       scene.record(
           PID,
           afterwards.equals("lost") ? new Event.Gap(Loss.RECORDS, "full") : new Event.Unblocked());

@@ -37,7 +37,10 @@ class JobTest {
     ThreadSample thread =
         new ThreadSample(
             PID, "app", Wait.of(Wait.State.RUNNING, ""), List.of(), Scene.stack("app:main", call));
-    add(log, PID, new Event.Snapshot("app", 0, false, false, false, true, List.of(thread)));
+    add(
+        log,
+        PID,
+        new Event.Snapshot("app", 0, false, false, false, true, List.of(thread), 0, false, false));
     add(log, PID, new Event.Timeout(1000));
     return log.run();
   }
@@ -109,7 +112,10 @@ class JobTest {
             Wait.of(Wait.State.RUNNING, ""),
             List.of(),
             Scene.stack("app:main", BARRIER, WORK));
-    add(stuck, PID, new Event.Snapshot("app", 0, false, false, false, true, List.of(thread)));
+    add(
+        stuck,
+        PID,
+        new Event.Snapshot("app", 0, false, false, false, true, List.of(thread), 0, false, false));
     add(stuck, PID, new Event.Timeout(1000));
     assertEquals(
         List.of(1), blamed(Analysis.of(List.of(stalledIn(BARRIER, log("RANK=0")), stuck.run()))));

@@ -26,6 +26,9 @@ final class Scene {
   private final List<ThreadSample> threads = new ArrayList<>();
   private long time;
   long caughtSignals;
+  long programSignals;
+  boolean alarmSet;
+  boolean idlesOnItsOwn;
   boolean mapsDevice;
   boolean forked;
   boolean allThreads = true;
@@ -87,7 +90,17 @@ final class Scene {
     for (int i = 0; i < calls.length; i++) {
       String[] parts = calls[i].split(":", 2);
       frames.add(
-          0, new Frame(false, stackOf(i), "/opt/" + parts[0], 0x100, 0x80, parts[1], "", "", 0));
+          0,
+          new Frame(
+              false,
+              stackOf(i),
+              "/opt/" + parts[0],
+              0x100,
+              parts[1].hashCode() & 0xff,
+              parts[1],
+              "",
+              "",
+              0));
     }
     return frames;
   }
@@ -110,7 +123,17 @@ final class Scene {
     if (!threads.isEmpty()) {
       record(
           PID,
-          new Event.Snapshot("app", caughtSignals, false, mapsDevice, forked, allThreads, threads));
+          new Event.Snapshot(
+              "app",
+              caughtSignals,
+              false,
+              mapsDevice,
+              forked,
+              allThreads,
+              threads,
+              programSignals,
+              alarmSet,
+              idlesOnItsOwn));
     }
     return Analysis.of(List.of(builder.run())).findings();
   }

@@ -78,20 +78,35 @@ final class Heap {
 
   /** The members of a {@code ConcurrentHashMap.newKeySet()}, up to a limit. */
   List<Long> members(long keySet) {
-    List<Long> members = new ArrayList<>();
-    long table = reference(reference(keySet, "map"), "table");
-    int length = table == 0 ? 0 : Math.min(pointers.arrayLength(table), 4 * SET_LIMIT);
-    long first = table == 0 ? 0 : pointers.firstElement(table);
-    for (long i = 0; i < length; i++) {
-      long bin = pointers.inHeap(first + i * pointers.referenceSize());
+    return entries(reference(keySet, "map")).stream().map(node -> reference(node, "key")).toList();
+  }
+
+  /** The entries of a {@code ConcurrentHashMap} or a {@code Hashtable}, up to a limit. */
+  List<Long> entries(long map) {
+    List<Long> entries = new ArrayList<>();
+    for (long bin : elements(reference(map, "table"))) {
       long inTree = reference(bin, "first");
       for (long node = inTree == 0 ? bin : inTree;
-          node != 0 && members.size() < SET_LIMIT;
+          node != 0 && entries.size() < SET_LIMIT;
           node = reference(node, "next")) {
-        members.add(reference(node, "key"));
+        entries.add(node);
       }
     }
-    return members;
+    return entries;
+  }
+
+  /** The objects in an array, up to a limit. */
+  List<Long> elements(long array) {
+    List<Long> elements = new ArrayList<>();
+    int length = array == 0 ? 0 : Math.min(pointers.arrayLength(array), 4 * SET_LIMIT);
+    long first = array == 0 ? 0 : pointers.firstElement(array);
+    for (long i = 0; i < length; i++) {
+      long element = pointers.inHeap(first + i * pointers.referenceSize());
+      if (element != 0) {
+        elements.add(element);
+      }
+    }
+    return elements;
   }
 
   private long slot(long object, String field) {

@@ -5,8 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.model.Names;
 import org.initwatch.model.Signals;
 import org.initwatch.probe.LoadedObject;
 import org.initwatch.probe.ProbedProcess;
@@ -20,8 +22,11 @@ import org.jspecify.annotations.Nullable;
 public final class HotSpotProbe implements RuntimeProbe {
   private static final int REMEMBERED_JVMS = 64;
 
-  /** Thread dumps, suspending a thread, and interrupting I/O. */
-  private static final long OWN_SIGNALS = Signals.of(3, 12, 62);
+  /** Faults, thread dumps, suspending a thread, broken pipes, full files, and interrupting I/O. */
+  private static final long MACHINERY = Signals.of(3, 4, 7, 8, 11, 12, 13, 25, 62);
+
+  static final long SHUTDOWN_SIGNALS = Signals.of(1, 2, 15);
+  private static final Pattern JDK_LIBRARY = Pattern.compile("|lib(jvm|java|nio|net|jsig)\\.so");
 
   private record Identity(int pid, long base) {}
 
@@ -61,8 +66,38 @@ public final class HotSpotProbe implements RuntimeProbe {
   }
 
   @Override
-  public long ownSignals(ProbedProcess process) {
-    return library(process) == null ? 0 : OWN_SIGNALS;
+  public OwnSignals ownSignals(ProbedProcess process, List<ThreadSample> threads) {
+    LoadedObject library = library(process);
+    if (library == null) {
+      return OwnSignals.NONE;
+    }
+    long own =
+        Signals.those(
+            MACHINERY | SHUTDOWN_SIGNALS,
+            signal -> JDK_LIBRARY.matcher(Names.fileName(process.handlerModule(signal))).matches());
+    // Java's handlers take long to find, and matter only when no thread can act.
+    if (threads.stream()
+        .allMatch(
+            thread ->
+                thread.waiting().state().canBeStuck()
+                    || thread.waiting().state() == Wait.State.HOUSEKEEPING)) {
+      own &= ~signalsOfProgram(process, library);
+    }
+    return new OwnSignals(own & MACHINERY, own & SHUTDOWN_SIGNALS);
+  }
+
+  private long signalsOfProgram(ProbedProcess process, LoadedObject library) {
+    Layout layout = layouts.get(new Identity(process.pid(), library.base()));
+    if (layout == null) {
+      return SHUTDOWN_SIGNALS;
+    }
+    try {
+      return JavaSignals.of(new Jvm(layout.memory(), layout.vm(), layout.pointers()));
+    } catch (UnknownLayoutException | IndexOutOfBoundsException unread) {
+      return SHUTDOWN_SIGNALS;
+    } finally {
+      layout.memory().refresh(process.memory());
+    }
   }
 
   private static @Nullable LoadedObject library(ProbedProcess process) {

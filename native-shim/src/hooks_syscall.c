@@ -1,9 +1,12 @@
-/* A process that installs a seccomp filter gets no further system call from the shim. */
+/* prctl and syscall, which can do what other hooks watch for, and install a seccomp filter. */
 #include "crash.h"
+#include "hooks_running.h"
 #include "real.h"
 #include "thread.h"
+#include "timers.h"
 #include <linux/seccomp.h>
 
+/* A process with a filter gets no further system call from the shim. */
 static void fall_silent(void)
 {
     RECORD(KIND_GAP, VALUES(LOSS_RECORDS),
@@ -30,6 +33,12 @@ uintptr_t route_syscall(long number, long first, long second, const uintptr_t *r
                         long third)
 {
     (void)return_slot;
+    if (number == SYS_getrandom)
+        self.random_calls++;
+    if (number == SYS_sched_yield)
+        return (uintptr_t)yield_syscall;
+    if (number == SYS_alarm || number == SYS_setitimer || number == SYS_timer_settime)
+        return (uintptr_t)timers_syscall;
     if (number == SYS_prctl)
         before_prctl(first, second, third);
     if (number == SYS_seccomp &&

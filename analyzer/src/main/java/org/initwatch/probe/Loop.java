@@ -1,0 +1,131 @@
+package org.initwatch.probe;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.initwatch.event.Frame;
+import org.initwatch.log.Journal;
+import org.initwatch.model.Names;
+import org.initwatch.model.Stacks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a thread was seen to do, an instruction at a time. Samples cannot show that: they nearly all
+ * land just after a loop's one system call.
+ */
+final class Loop {
+  private static final int STEP_LIMIT = 1000;
+
+  private final ProbedProcess process;
+  private final Set<Tracer.Stop> states = new HashSet<>();
+  private List<Frame> frames = List.of();
+  private String library = "";
+  private boolean isOpen;
+  private boolean repeats;
+  private boolean yields;
+  private boolean swaps;
+
+  private Loop(ProbedProcess process) {
+    this.process = process;
+  }
+
+  /** Null if the thread could not be followed far enough to tell. */
+  static @Nullable Loop trace(
+      ProbedProcess process, Tracer tracer, int tid, BooleanSupplier isSafe) {
+    Loop loop = new Loop(process);
+    tracer.stepWhile(tid, isSafe, loop::follow);
+    return loop.isDecided() ? loop : null;
+  }
+
+  private boolean isDecided() {
+    return isOpen || repeats || states.size() == STEP_LIMIT;
+  }
+
+  private boolean follow(Tracer.Stop stop) {
+    Memory memory = process.memory();
+    boolean entersKernel = X86.isSystemCall(memory, stop.pc());
+    boolean isYield =
+        entersKernel
+            ? stop.registers().get(0) == X86.SCHED_YIELD
+            : X86.isAtPause(memory, stop.pc());
+    if (states.isEmpty() || (isYield && !yields)) {
+      frames = new Unwinder(process).unwind(Registers.of(stop.registers()));
+    }
+    yields |= isYield;
+    swaps |= X86.isAtomicUpdate(memory, stop.pc());
+    isOpen =
+        (entersKernel && !isYield)
+            || X86.showsStepping(memory, stop.pc())
+            || looksOutside(process, stop)
+            || leavesLibrary(stop);
+    repeats = !isOpen && !states.add(stop);
+    return !isDecided();
+  }
+
+  private boolean leavesLibrary(Tracer.Stop stop) {
+    Mappings.Mapping code = process.mappings().at(stop.pc());
+    if (code == null || code.path().equals(library) || Names.isPlumbing(code.path())) {
+      return false;
+    }
+    boolean isSecond = !library.isEmpty();
+    library = code.path();
+    return isSecond;
+  }
+
+  /** Whether a clock, a system call or shared memory can end the loop with no thread's help. */
+  static boolean looksOutside(ProbedProcess process, Tracer.Stop stop) {
+    Mappings.Mapping code = process.mappings().at(stop.pc());
+    return code == null
+        || !code.path().startsWith("/") // The vDSO's clocks, or a JIT's code.
+        || (stop.systemCall() >= 0 && stop.systemCall() != X86.SCHED_YIELD)
+        || X86.followsClockRead(process.memory(), stop.pc())
+        || X86.isJumpToItself(process.memory(), stop.pc())
+        || stop.registers().stream().anyMatch(value -> isSharedWithOthers(process, value));
+  }
+
+  private static boolean isSharedWithOthers(ProbedProcess process, long address) {
+    Mappings.Mapping mapping = process.mappings().at(address);
+    return mapping != null
+        && mapping.isShared()
+        && !Names.fileName(mapping.path()).startsWith(Journal.FILE_NAME);
+  }
+
+  /** The looping library, and everything that called it. Empty if there is no such library. */
+  static List<Object> placeOf(List<Frame> frames) {
+    List<Stacks.Stay> stays = Stacks.stays(frames);
+    return stays.isEmpty()
+        ? List.of()
+        : List.of(
+            stays.get(0).module(), frames.subList(stays.get(0).outermost() + 1, frames.size()));
+  }
+
+  /** Whether it looks at more than the process's own memory, or is no loop of one library. */
+  boolean isOpen() {
+    return isOpen;
+  }
+
+  /** Whether its registers came round to the same state. */
+  boolean repeats() {
+    return repeats;
+  }
+
+  /** Whether it ran {@code pause} or {@code sched_yield}. */
+  boolean yields() {
+    return yields;
+  }
+
+  /** Whether it made an atomic update, as a loop that wants a lock does. */
+  boolean swaps() {
+    return swaps;
+  }
+
+  Set<Tracer.Stop> states() {
+    return states;
+  }
+
+  /** At its first yield, or else where it was stopped. */
+  List<Frame> frames() {
+    return frames;
+  }
+}

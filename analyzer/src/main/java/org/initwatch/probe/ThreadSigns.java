@@ -1,0 +1,139 @@
+package org.initwatch.probe;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.initwatch.model.Names;
+import org.initwatch.model.ProcessImage;
+import org.initwatch.model.ThreadHistory;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a running thread's counters and stack, which it cannot notice. */
+final class ThreadSigns implements Stillness.Signs {
+  private static final int CHUNK = 32 << 10;
+  private static final int STACK_LIMIT = 1 << 20;
+  private static final ByteBuffer UNTOUCHED = ByteBuffer.allocate(CHUNK);
+
+  private final ProbedProcess process;
+  private final int tid;
+  private final long shimState;
+  private @Nullable List<Range> stack;
+
+  private record Range(long start, int length) {}
+
+  ThreadSigns(ProbedProcess process, int tid, int ownId) {
+    this.process = process;
+    this.tid = tid;
+    ProcessImage image = process.image();
+    ThreadHistory thread = image == null ? null : image.thread(ownId);
+    shimState = thread == null ? 0 : thread.stateAddress();
+  }
+
+  @Override
+  public long nanoTime() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public Procfs.Usage usage() {
+    Procfs.Usage usage = Procfs.usage(process.pid(), tid);
+    long random =
+        shimState == 0 ? 0 : process.memory().word(shimState + ShimState.RANDOM_CALLS_OFFSET);
+    return new Procfs.Usage(
+        usage.userTicks(), usage.systemTicks(), usage.transfers() + random, usage.sleeps());
+  }
+
+  @Override
+  public long yieldCount() {
+    return shimState == 0 ? -1 : process.memory().word(shimState + ShimState.YIELD_COUNT_OFFSET);
+  }
+
+  /** Where it last called {@code sched_yield}, as the shim noted it. */
+  Registers yieldSite() {
+    ByteBuffer site = process.memory().bytes(shimState + ShimState.YIELD_SITE_OFFSET, 24);
+    return Registers.of(site.getLong(8), site.getLong(0))
+        .set(Registers.FRAME_POINTER, site.getLong(16));
+  }
+
+  /** The shim's own state, which changes with every yield; zero if there is none. */
+  long shimState() {
+    return shimState;
+  }
+
+  @Override
+  public @Nullable Long stackHash() {
+    CRC32C hash = new CRC32C();
+    stack().forEach(range -> hash.update(process.memory().bytes(range.start, range.length)));
+    return stack().isEmpty() ? null : hash.getValue();
+  }
+
+  @Override
+  public boolean stackShowsYield() {
+    for (Range range : stack()) {
+      ByteBuffer words = process.memory().bytes(range.start, range.length);
+      for (int at = 0; at + 8 <= range.length; at += 8) {
+        if (process.isCode(words.getLong(at)) && followsYield(words.getLong(at))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean followsYield(long returnAddress) {
+    LoadedObject object = process.objectAt(returnAddress);
+    return object != null
+        && X86.reachedSlots(process.memory(), returnAddress).stream()
+            .anyMatch(
+                slot ->
+                    yields(object.elf().importAt(slot - object.base()), returnAddress)
+                        && !isCounted(slot));
+  }
+
+  private boolean yields(String function, long returnAddress) {
+    return function.endsWith("_yield")
+        || (function.equals("syscall")
+            && X86.passesNumber(process.memory(), returnAddress, X86.SCHED_YIELD));
+  }
+
+  // A library that was loaded with RTLD_DEEPBIND, or into another namespace, calls glibc directly.
+  private boolean isCounted(long slot) {
+    LoadedObject target = process.objectAt(process.memory().word(slot));
+    return shimState != 0 && target != null && Names.isShim(target.path());
+  }
+
+  // A thread's stack ends below its thread-local storage and its control block. The first thread
+  // has
+  // the kernel's stack instead, unless another thread forked it.
+  private List<Range> stack() {
+    if (stack == null) {
+      stack = new ArrayList<>();
+      boolean isFirst = tid == process.pid();
+      for (Mappings.Mapping mapping :
+          isFirst ? process.mappings().all() : List.<Mappings.Mapping>of()) {
+        if (mapping.path().equals("[stack]")) {
+          stack.add(usedBelow(mapping.end(), mapping.start()));
+        }
+      }
+      long top =
+          isFirst && !Procfs.isForkWithoutExec(tid)
+              ? 0
+              : shimState != 0 ? shimState : NativeLibraries.robustListOf(tid);
+      Mappings.Mapping mapping = process.mappings().at(top);
+      if (mapping != null) {
+        stack.add(usedBelow(top & -8, mapping.start()));
+      }
+    }
+    return stack;
+  }
+
+  private Range usedBelow(long top, long floor) {
+    long start = top;
+    for (boolean isUsed = true; isUsed && start > floor && top - start < STACK_LIMIT; ) {
+      start = Math.max(floor, start - CHUNK);
+      isUsed = !process.memory().bytes(start, CHUNK).equals(UNTOUCHED);
+    }
+    return new Range(start, (int) (top - start));
+  }
+}
