@@ -12,7 +12,9 @@
   <properties>
     <torch.tag>torch</torch.tag>
     <long-runs.tag>long-runs</long-runs.tag>
-    <excludedGroups>${torch.tag},${long-runs.tag}</excludedGroups>
+    <trust.tag>trust</trust.tag>
+    <trust.whole>false</trust.whole>
+    <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -76,6 +78,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>async-profiler</artifactId>
+      <version>4.6</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.mockito</groupId>
       <artifactId>mockito-core</artifactId>
       <version>5.24.0</version>
@@ -92,6 +100,7 @@
             <initwatch.checkout>${project.basedir}/..</initwatch.checkout>
             <initwatch.version>${project.version}</initwatch.version>
             <initwatch.repository>${settings.localRepository}</initwatch.repository>
+            <trust.whole>${trust.whole}</trust.whole>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -119,6 +128,14 @@
       <id>long-runs</id>
       <properties>
         <long-runs.tag>nothing</long-runs.tag>
+      </properties>
+    </profile>
+    <!-- Runs all of docs/trust.md in place of its sample. -->
+    <profile>
+      <id>trust</id>
+      <properties>
+        <trust.tag>nothing</trust.tag>
+        <trust.whole>true</trust.whole>
       </properties>
     </profile>
     <profile>

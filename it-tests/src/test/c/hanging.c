@@ -1,8 +1,10 @@
 /* Scenarios that never finish. */
 #include "scenario.h"
 #include <iconv.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 extern void (*plugin_on_load)(void), (*plugin_on_start)(void), (*plugin_on_unload)(void);
 
@@ -235,6 +237,49 @@ void spin_for_nobody(void)
 {
     while (!arrived)
         ;
+}
+
+void yield_for_nobody(void)
+{
+    while (!arrived)
+        sched_yield();
+}
+
+void yield_by_syscall_for_nobody(void)
+{
+    while (!arrived)
+        syscall(SYS_sched_yield);
+}
+
+void yield_past_the_shim_for_nobody(void)
+{
+    void *library = dlopen("libdeep.so", RTLD_NOW | RTLD_DEEPBIND);
+    ((void (*)(void))dlsym(library, "runtime_yield_for_ever"))();
+}
+
+void spin_with_all_signals_blocked(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    spin_for_nobody();
+}
+
+static void *join_first_thread(void *first)
+{
+    pthread_join((pthread_t)first, NULL);
+    return NULL;
+}
+
+static void *join_a_joiner(void *first)
+{
+    return join_first_thread((void *)spawn(join_first_thread, first));
+}
+
+void ring_of_joins(void)
+{
+    spawn(tick_for_ever, NULL);
+    pthread_join(spawn(join_a_joiner, (void *)pthread_self()), NULL);
 }
 
 static char *hanging_child[] = {"./host", "main", "lock_twice", NULL};

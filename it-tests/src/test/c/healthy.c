@@ -270,6 +270,71 @@ void an_openmp_worker_is_slow(void)
         nap(LONG_MILLISECONDS);
 }
 
+static atomic_long *turn;
+
+static void *take_odd_turns(void *unused)
+{
+    for (long mine = 1; *turn >= 0; mine += 2) {
+        while (*turn >= 0 && *turn != mine)
+            sched_yield();
+        atomic_compare_exchange_strong(turn, &(long){mine}, mine + 1);
+    }
+    return unused;
+}
+
+/* Each thread is a perfect spin for as long as the other is off its CPU. */
+void two_threads_pass_a_turn_on_the_heap(void)
+{
+    turn = calloc(1, sizeof *turn);
+    pthread_detach(spawn(take_odd_turns, NULL));
+    for (time_t end = time(NULL) + 5; *turn % 64 || time(NULL) < end;) {
+        for (++*turn; *turn % 2;)
+            sched_yield();
+    }
+    *turn = -1;
+}
+
+static void *nap_and_end(void *unused)
+{
+    nap(LONG_MILLISECONDS);
+    return unused;
+}
+
+/* In a pid namespace of its own, the joining thread has id 2. */
+static void *join_a_napper(void *unused)
+{
+    pthread_join(spawn(nap_and_end, NULL), NULL);
+    return unused;
+}
+
+void joins_in_a_row(void)
+{
+    pthread_join(spawn(join_a_napper, NULL), NULL);
+}
+
+static void *count_under_lock(void *unused)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_cond_t counted_on = PTHREAD_COND_INITIALIZER;
+    for (int i = 0; i < 100; i++) {
+        pthread_once(&once, tzset);
+        pthread_mutex_lock(&baton);
+        counted++;
+        pthread_cond_signal(&counted_on);
+        pthread_mutex_unlock(&baton);
+        free(strdup("for a heap profiler"));
+    }
+    return unused;
+}
+
+void two_threads_count(void)
+{
+    pthread_t other = spawn(count_under_lock, NULL);
+    count_under_lock(NULL);
+    pthread_join(other, NULL);
+    printf("counted %ld\n", counted);
+}
+
 static sigjmp_buf recovery;
 
 static void recover(int unused)

@@ -1,5 +1,12 @@
 /* Usage: host main|constructor|exit SCENARIO. Runs a function of libscenarios.so in that phase. */
 #include "scenario.h"
+#include <sched.h>
+
+void in_the_programs_own_spin(void)
+{
+    for (;;)
+        sched_yield();
+}
 
 int main(int argc, char **argv)
 {

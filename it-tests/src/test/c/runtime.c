@@ -27,6 +27,13 @@ void runtime_start_tool(const char *library, const char *entry_point)
     ((void (*)(void))dlsym(dlopen(library, RTLD_NOW), entry_point))();
 }
 
+void runtime_yield_for_ever(void)
+{
+    static volatile int done;
+    while (!done)
+        sched_yield();
+}
+
 /* A hand-made start-up lock, whose count of tries never repeats. */
 void runtime_spin_start(void (*while_locked)(void))
 {

@@ -45,6 +45,9 @@ static inline void *tick_for_ever(void *unused)
     return unused;
 }
 
+/* From host.c: yields for ever. */
+__attribute__((weak)) void in_the_programs_own_spin(void);
+
 /* From runtime.c: a stand-in for a GPU runtime, in a library of its own. */
 void runtime_call(void);
 void runtime_set_hook(void (*hook)(void));

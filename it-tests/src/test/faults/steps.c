@@ -1,9 +1,11 @@
 /* Does what its arguments say, in order, and then prints "done" and exits 7. */
+#include "../../../../native-shim/src/journal_format.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +129,9 @@ static void abandon_step(void)
     if (fork() == 0) {
         REQUIRE(read(ready[0], &status, 1) == 1 && ptrace(PTRACE_SEIZE, spinner, 0, 0) == 0);
         REQUIRE(ptrace(PTRACE_INTERRUPT, spinner, 0, 0) == 0 && waitpid(spinner, NULL, 0) > 0);
+        const char *journal = getenv("INITWATCH_JOURNAL");
+        REQUIRE(!journal || pwrite(open(journal, O_WRONLY), &spinner, sizeof spinner,
+                                   offsetof(struct journal_header, stepped)) > 0);
         REQUIRE(ptrace(PTRACE_SINGLESTEP, spinner, 0, 0) == 0 && waitpid(spinner, NULL, 0) > 0);
         raise(SIGKILL);
     }

@@ -22,10 +22,17 @@ class CasesIT {
   /** tcmalloc takes its own spin lock with no call that could be seen, so nothing links the two. */
   private static final Set<String> UNPREDICTABLE = Set.of("heap-growth-vs-phdr-walk/lucky");
 
+  /** It copies 150 GiB. UnharmedIT makes the same calls. */
+  private static final Set<String> LONG = Set.of("transparent-long-system-calls");
+
   @TempDir Path scratch;
 
   static Stream<Case> cases() throws IOException {
-    return Case.all().stream().filter(each -> !each.needsConda());
+    return Case.all().stream().filter(each -> !each.needsConda() && !LONG.contains(each.name()));
+  }
+
+  static Stream<Case> longCases() throws IOException {
+    return Case.all().stream().filter(each -> LONG.contains(each.name()));
   }
 
   static Stream<Case> torchCases() throws IOException {
@@ -35,6 +42,13 @@ class CasesIT {
   @ParameterizedTest(name = "{0}")
   @MethodSource("cases")
   void aCaseGetsItsVerdict(Case each) throws Exception {
+    check(each);
+  }
+
+  @Tag("long-runs")
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("longCases")
+  void aLongCaseGetsItsVerdict(Case each) throws Exception {
     check(each);
   }
 

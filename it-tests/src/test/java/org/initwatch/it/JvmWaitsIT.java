@@ -34,6 +34,7 @@ class JvmWaitsIT {
             arguments("Hangs.joinOfANotifiedThread", "java.lang.Object.wait"),
             arguments("Hangs.futureUnderAMonitor", "waits for a FutureTask"),
             arguments("Hangs.taskWaitsForItsOwnExecutor", "no-releaser"),
+            arguments("Signals.initialiserWaitsWithNoHandler", "waits for a CountDownLatch"),
             arguments("Hangs.initialiserWaitsForItsLambda", "initialisation of Hangs$Settings"),
             arguments("Hangs.shutdownHookNeedsTheExitingThreadsMonitor", "thread \"flush\""),
             arguments("Hangs.collectInAConstructor", "JVM safepoint"),
@@ -92,6 +93,19 @@ class JvmWaitsIT {
     Watched second = watch(scratch, command("Hangs.inAnUnpackedLibrary"));
     assertTrue(Product.texts(first.finding().get("participants")).contains("libpair.so"));
     assertEquals(first.finding().get("fingerprint"), second.finding().get("fingerprint"));
+  }
+
+  @ParameterizedTest(name = "{0} on SIG{1}")
+  @CsvSource({
+    "aHandlerOpensALatch, TERM",
+    "aHandlerOpensALatch, WINCH",
+    "aHandlerOpensALatch, PIPE",
+    "aShutdownHookOpensALatch, TERM"
+  })
+  void aLatchThatASignalOpensIsLeftAlone(String scenario, String signal) throws Exception {
+    Watched run = watch(scratch, command("Signals." + scenario, "-Dsignal=" + signal));
+    run.assertVerdict("clean");
+    assertContains(run.result().out(), "opened");
   }
 
   static Stream<String> healthy() {

@@ -163,8 +163,11 @@ class LauncherIT {
 
     assertEquals(125, direct.status());
     assertContains(direct.err(), "cannot watch ./odd", reason);
-    assertEquals("7\n", asChild.out());
-    assertContains(asChild.err(), "odd was not watched", reason);
+    assertEquals(new Product.Result(0, "7\n", ""), asChild);
+    assertContains(
+        Product.json(scratch.resolve("report.json")).get("gaps").toString(),
+        "odd was not watched",
+        reason);
     assertFalse(Product.json(scratch.resolve("report.json")).get("complete").asBoolean());
   }
 

@@ -16,16 +16,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The built product, and a way to run things with a time limit. */
-final class Product {
-  static final Path CHECKOUT =
+public final class Product {
+  public static final Path CHECKOUT =
       Path.of(System.getProperty("initwatch.checkout", "..")).toAbsolutePath().normalize();
   static final Path HOME = CHECKOUT.resolve("analyzer/target/initwatch");
-  static final String LAUNCHER = HOME.resolve("bin/initwatch").toString();
+  public static final String LAUNCHER = HOME.resolve("bin/initwatch").toString();
 
   private static final Duration LIMIT = Duration.ofMinutes(2);
 
   /** A status of 128 plus n is death by signal n. */
-  record Result(int status, String out, String err) {
+  public record Result(int status, String out, String err) {
     @Override
     public String toString() {
       return "status " + status + "\n--- stdout\n" + out + "--- stderr\n" + err;
@@ -33,12 +33,12 @@ final class Product {
   }
 
   /** A process whose output goes to files. Closing it ends it and its descendants. */
-  record Running(Process process, Path outFile, Path errFile) implements AutoCloseable {
-    String out() throws IOException {
+  public record Running(Process process, Path outFile, Path errFile) implements AutoCloseable {
+    public String out() throws IOException {
       return new String(Files.readAllBytes(outFile), UTF_8);
     }
 
-    String err() throws IOException {
+    public String err() throws IOException {
       return new String(Files.readAllBytes(errFile), UTF_8);
     }
 
@@ -76,7 +76,7 @@ final class Product {
     }
   }
 
-  static Running start(Path folder, Map<String, String> variables, List<String> command)
+  public static Running start(Path folder, Map<String, String> variables, List<String> command)
       throws IOException {
     Path out = Files.createTempFile("initwatch-test", ".out");
     Path err = Files.createTempFile("initwatch-test", ".err");
@@ -107,7 +107,7 @@ final class Product {
     }
   }
 
-  static JsonNode json(Path file) throws IOException {
+  public static JsonNode json(Path file) throws IOException {
     return new ObjectMapper().readTree(file.toFile());
   }
 
@@ -115,13 +115,13 @@ final class Product {
     return array.valueStream().map(JsonNode::asText).toList();
   }
 
-  static void assertContains(String text, String... parts) {
+  public static void assertContains(String text, String... parts) {
     for (String part : parts) {
       assertTrue(text.contains(part), "\"" + part + "\" is missing from:\n" + text);
     }
   }
 
-  static List<String> join(List<String> first, List<String> second) {
+  public static List<String> join(List<String> first, List<String> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

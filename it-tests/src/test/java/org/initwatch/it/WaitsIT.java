@@ -35,6 +35,22 @@ class WaitsIT {
     "exit, wait_for_nobody, no-releaser, inferred, exit()",
     "main, handler_spins_on_interrupted_lock, self-deadlock, inferred, <signal handler called>",
     "exit, spin_for_nobody, no-releaser, inferred, spins on a flag",
+    "exit, yield_for_nobody, no-releaser, inferred, spins on a flag",
+    "exit, yield_by_syscall_for_nobody, no-releaser, inferred, spins on a flag",
+    "exit, yield_past_the_shim_for_nobody, no-releaser, inferred, runtime_yield_for_ever",
+    "exit, spin_with_all_signals_blocked, no-releaser, inferred, spins on a flag",
+    "main, ring_of_joins, lock-cycle, observed, to end",
+    "main, child_asks_the_worker, fork-inherited, inferred, condition variable answered",
+    "main, child_wants_the_workers_semaphore, fork-inherited, inferred, semaphore token",
+    "main, child_wants_the_workers_spin_lock, fork-inherited, inferred, spins on a flag",
+    "main, cycle_after_an_alarm_did_nothing, self-deadlock, observed, mutex first",
+    "main, child_wants_the_first_threads_semaphore, fork-inherited, inferred, semaphore token",
+    "main, cycle_under_an_alarm_that_only_sets_itself_again, self-deadlock, observed, mutex first",
+    "main, cycle_after_an_alarm_was_cancelled, self-deadlock, observed, mutex first",
+    "main, cycle_after_a_timer_was_deleted, self-deadlock, observed, mutex first",
+    "main, cycle_under_an_alarm_without_a_handler, self-deadlock, observed, mutex first",
+    "main, cycle_in_a_child_of_the_process_with_the_alarm, self-deadlock, observed, mutex first",
+    "main, cycle_under_ticks_that_change_nothing, lock-cycle, observed, mutex second",
     "main, spawn_with_empty_environment, self-deadlock, observed, holds mutex table_lock",
     "main, exec_with_another_preload, self-deadlock, observed, holds mutex table_lock",
     "main, system_after_clearenv, self-deadlock, observed, holds mutex table_lock",
@@ -77,9 +93,57 @@ class WaitsIT {
     "constructor, openmp_regions_follow_each_other",
     "constructor, an_openmp_worker_is_slow",
     "constructor, a_fault_is_handled",
+    "exit, two_threads_pass_a_turn_on_the_heap",
+    "main, a_child_idles_on_renewed_semaphore",
+    "main, a_child_idles_on_renewed_condition",
+    "main, a_child_idles_on_static_condition",
+    "main, a_child_idles_on_reassigned_condition",
+    "main, a_child_idles_on_futex",
+    "main, one_of_many_timers_ends_a_cycle",
+    "main, a_child_idles_on_barrier",
+    "main, a_child_idles_in_the_programs_own_spin",
+    "main, setitimer_ends_a_cycle",
+    "main, an_alarm_by_syscall_ends_a_cycle",
+    "main, a_posix_timer_ends_a_cycle",
+    "main, a_timer_thread_ends_a_cycle",
+    "main, sigwait_ends_a_cycle",
+    "main, a_count_of_ticks_ends_a_cycle",
+    "main, a_later_alarm_ends_a_cycle",
+    "main, an_alarm_from_before_exec_ends_a_cycle",
   })
   void aWaitThatSomethingCanEndIsLeftAlone(String phase, String name) throws Exception {
     Scenarios.run(scratch, phase, name, "--fail-on", "hazard").assertClean();
+  }
+
+  @ParameterizedTest(name = "signal {0}")
+  @ValueSource(ints = {11, 13, 15, 17, 27})
+  void aSemaphoreThatAnyHandlerOfTheProgramMayPostIsLeftAlone(int signal) throws Exception {
+    assertEquals(
+        new Product.Result(0, "", ""),
+        Product.shell(
+            Scenarios.folder(),
+            "SIGNAL="
+                + signal
+                + " $IW run --fail-on hazard ./host constructor a_handler_ends_a_wait"));
+  }
+
+  @Test
+  void aCycleUnderAnAlarmIsAStallThatSaysWhyItIsNoDeadlock() throws Exception {
+    Scenarios.Outcome outcome =
+        Scenarios.run(scratch, "main", "cycle_under_a_distant_alarm", "--timeout", "3");
+
+    assertEquals(124, outcome.result().status(), outcome.result().toString());
+    assertContains(outcome.result().err(), "but for an alarm", "waits for mutex first");
+  }
+
+  @Test
+  void aRecordOfACycleThatAnAlarmEndedIsClean() throws Exception {
+    assertEquals(
+        new Product.Result(0, "initwatch: clean\n", ""),
+        Product.shell(
+            Scenarios.folder(),
+            "$IW record --log %1$s ./host main setitimer_ends_a_cycle && $IW analyze %1$s"
+                .formatted(scratch)));
   }
 
   @ParameterizedTest
