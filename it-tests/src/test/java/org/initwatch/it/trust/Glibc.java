@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.initwatch.it.Product;
@@ -35,6 +36,8 @@ final class Glibc implements Source {
         units.addAll(forms(folder, build.program(folder, test.getKey()), command));
       }
     }
+    // Some use a fixed name in /tmp, so the two forms of a test must not run side by side.
+    units.sort(Comparator.comparing(unit -> unit.name().endsWith("--direct")));
     return units;
   }
 
