@@ -8,6 +8,10 @@
   </parent>
   <artifactId>initwatch-analyzer</artifactId>
 
+  <properties>
+    <auto-service.version>1.1.1</auto-service.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.openhft</groupId>
@@ -40,6 +44,12 @@
       <groupId>com.github.jnr</groupId>
       <artifactId>jnr-ffi</artifactId>
       <version>2.3.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.auto.service</groupId>
+      <artifactId>auto-service-annotations</artifactId>
+      <version>${auto-service.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -89,7 +99,32 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../native-shim/launcher</directory>
+        <includes>
+          <include>options.def</include>
+        </includes>
+        <targetPath>org/initwatch/policy</targetPath>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- It lists the runtimes, so that a new one needs no change outside its package. -->
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>com.google.auto.service</groupId>
+              <artifactId>auto-service</artifactId>
+              <version>${auto-service.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -6,23 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#define OPTION(name, takes, commands, label, choices, help) {name, takes, commands, choices},
 static const struct option {
     const char *name;
-    enum { FOLDER, INPUT_FILE, OUTPUT_FILE, PATTERN, NOTHING } takes;
-    const char *pattern, *expected;
+    enum { NOTHING, FOLDER, INPUT_FILE, OUTPUT_FILE, DURATION, CHOICE } takes;
+    const char *commands, *choices;
 } options[] = {
-    {"log", FOLDER, NULL, NULL},
-    {"json", OUTPUT_FILE, NULL, NULL},
-    {"junit", OUTPUT_FILE, NULL, NULL},
-    {"sarif", OUTPUT_FILE, NULL, NULL},
-    {"html", OUTPUT_FILE, NULL, NULL},
-    {"trace", OUTPUT_FILE, NULL, NULL},
-    {"write-baseline", OUTPUT_FILE, NULL, NULL},
-    {"baseline", INPUT_FILE, NULL, NULL},
-    {"fail-on", PATTERN, "^(deadlock|hazard|never)$", "deadlock, hazard or never"},
-    {"on-deadlock", PATTERN, "^(kill|keep)$", "kill or keep"},
-    {"timeout", PATTERN, "^0*[1-9][0-9]{0,8}(ms|s|m|h)?$", "a duration such as 90, 90s or 5m"},
-    {"require-complete", NOTHING, NULL, NULL},
+#include "options.def"
 };
 
 size_t count_words(char *const *words)
@@ -64,13 +54,28 @@ bool asks_for_help(char **arguments)
 static const struct option *find_option(const char *argument, const char *command)
 {
     size_t length = strcspn(argument, "=");
-    size_t known = strcmp(command, "record") == 0 ? 1 : COUNT(options);
-    for (size_t i = 0; i < known; i++)
-        if (strncmp(argument, "--", 2) == 0 && length == strlen(options[i].name) + 2 &&
+    for (size_t i = 0; i < COUNT(options); i++)
+        if (strstr(options[i].commands, command) && strncmp(argument, "--", 2) == 0 && length == strlen(options[i].name) + 2 &&
             strncmp(argument + 2, options[i].name, length - 2) == 0)
             return &options[i];
     fail(EXIT_OWN_FAILURE, "%s has no option %.*s. See initwatch %s --help.", command, (int)length,
          argument, command);
+}
+
+static bool matches(const char *value, const char *expression)
+{
+    regex_t pattern;
+    return regcomp(&pattern, formatted("^(%s)$", expression), REG_EXTENDED | REG_NOSUB) == 0 &&
+           regexec(&pattern, value, 0, NULL, 0) == 0;
+}
+
+/* "a|b|c" is "a, b or c". */
+static const char *in_words(const char *choices)
+{
+    const char *words = "";
+    for (const char *bar = NULL; (bar = strchr(choices, '|')); choices = bar + 1)
+        words = formatted("%s%.*s%s", words, (int)(bar - choices), choices, strchr(bar + 1, '|') ? ", " : " or ");
+    return formatted("%s%s", words, choices);
 }
 
 static void check_value(const struct option *option, const char *value)
@@ -79,11 +84,10 @@ static void check_value(const struct option *option, const char *value)
         fail(EXIT_OWN_FAILURE, "--%s needs a value", option->name);
     if (option->takes == INPUT_FILE && access(value, R_OK) != 0)
         fail(EXIT_OWN_FAILURE, "cannot read --%s %s: %s", option->name, value, strerror(errno));
-    regex_t pattern;
-    if (option->takes == PATTERN &&
-        (regcomp(&pattern, option->pattern, REG_EXTENDED | REG_NOSUB) != 0 ||
-         regexec(&pattern, value, 0, NULL, 0) != 0))
-        fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, option->expected, value);
+    if (option->takes == DURATION && !matches(value, "0*[1-9][0-9]{0,8}(ms|s|m|h)?"))
+        fail(EXIT_OWN_FAILURE, "--%s takes a duration such as 90, 90s or 5m, not '%s'", option->name, value);
+    if (option->takes == CHOICE && !matches(value, option->choices))
+        fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, in_words(option->choices), value);
 }
 
 static int64_t milliseconds_of(const char *duration)

@@ -9,22 +9,24 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
-import org.initwatch.report.DiffReport;
-import org.initwatch.report.LibsReport;
-import org.initwatch.report.Options;
+import org.initwatch.explain.Explanation;
+import org.initwatch.finding.RuleId;
+import org.initwatch.policy.ExitStatus;
+import org.initwatch.policy.Options;
 import org.initwatch.report.Reports;
-import org.initwatch.report.Terminal;
-import org.initwatch.report.Timeline;
-import org.initwatch.rules.Analysis;
-import org.initwatch.rules.Explanation;
+import org.initwatch.report.inventory.DiffReport;
+import org.initwatch.report.inventory.LibsReport;
+import org.initwatch.report.text.Terminal;
+import org.initwatch.report.text.Timeline;
 import org.initwatch.watch.Attachment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
@@ -45,22 +47,25 @@ final class Commands {
 
   private final PrintStream out;
   private final Logs logs;
+  private final CommandLine line;
 
   private Commands(PrintStream out, PrintStream err) {
     this.logs = new Logs(err);
     this.out = out;
+    this.line = new CommandLine(this).setExpandAtFiles(false);
+    OptionTable.addTo(line);
   }
 
   static int execute(String[] arguments, PrintStream out, PrintStream err) {
-    CommandLine line = new CommandLine(new Commands(out, err)).setExpandAtFiles(false);
+    CommandLine line = new Commands(out, err).line;
     line.getCommandSpec().version("initwatch " + Installation.version());
     line.setOut(new PrintWriter(out, true, UTF_8)).setErr(new PrintWriter(err, true, UTF_8));
-    Usage.arrange(line);
+    Help.arrange(line);
     if (arguments.length == 0) {
       line.usage(err);
-      return Reports.EXIT_OWN_FAILURE;
+      return ExitStatus.OWN_FAILURE;
     }
-    line.setParameterExceptionHandler((e, unused) -> complain(err, Usage.explain(e)));
+    line.setParameterExceptionHandler((e, unused) -> complain(err, Help.explain(e)));
     line.setExecutionExceptionHandler(
         (e, command, parsed) ->
             complain(
@@ -74,7 +79,7 @@ final class Commands {
 
   private static int complain(PrintStream err, String message) {
     err.println("initwatch: " + Printable.of(message));
-    return Reports.EXIT_OWN_FAILURE;
+    return ExitStatus.OWN_FAILURE;
   }
 
   static String internalError(Throwable error) {
@@ -104,24 +109,6 @@ final class Commands {
       description = "Run and watch a command and all its descendants.",
       showEndOfOptionsDelimiterInUsageHelp = true)
   int run(
-      @Option(
-              names = "--log",
-              paramLabel = "DIR",
-              description =
-                  "Where the log goes. Default: a temporary folder, kept if there are findings.")
-          Path log,
-      @Option(
-              names = "--timeout",
-              paramLabel = "DURATION",
-              description = "Report, kill and exit 124 after 90, 90s, 5m, ...")
-          String timeout,
-      @Option(
-              names = "--on-deadlock",
-              paramLabel = "ACTION",
-              completionCandidates = Usage.Actions.class,
-              description = "kill (the default) or keep.")
-          String onDeadlock,
-      @Mixin ReportOptions options,
       @Parameters(
               paramLabel = "COMMAND",
               arity = "1..*",
@@ -136,12 +123,6 @@ final class Commands {
       description = "Record only: exec the command, with no watcher and no Java.",
       showEndOfOptionsDelimiterInUsageHelp = true)
   int record(
-      @Option(
-              names = "--log",
-              paramLabel = "DIR",
-              required = true,
-              description = "Where the log goes.")
-          Path log,
       @Parameters(
               paramLabel = "COMMAND",
               arity = "1..*",
@@ -152,35 +133,31 @@ final class Commands {
 
   @Command(name = "attach", description = "Diagnose a running process, and leave it running.")
   int attach(
-      @Option(names = "--log", paramLabel = "DIR", description = "Also store what was seen.")
-          @Nullable Path log,
-      @Option(
-              names = "--timeout",
-              paramLabel = "DURATION",
-              description = "Keep looking this long, and then report where each thread stands.")
-          @Nullable String timeout,
-      @Mixin ReportOptions reportOptions,
       @Parameters(
               paramLabel = "PID",
               description = "The process. Its descendants are looked at too.")
           int pid) {
-    Options options = reportOptions.parse(timeout);
-    return publish(Attachment.diagnose(pid, log, options.timeout()), options);
+    Options options = optionsOf("attach");
+    return publish(
+        Attachment.diagnose(pid, options.path("log").orElse(null), options.timeout()), options);
   }
 
   @Command(
       name = "analyze",
       description = "Analyse logs, on any machine. Several give one merged report.")
   int analyze(
-      @Mixin ReportOptions reportOptions,
       @Parameters(paramLabel = "DIR", arity = "1..*", description = LOG_FOLDER)
           List<Path> folders) {
-    Options options = reportOptions.parse(null);
+    Options options = optionsOf("analyze");
     return publish(logs.analyse(folders), options);
   }
 
+  private Options optionsOf(String command) {
+    return OptionTable.parse(Objects.requireNonNull(line.getSubcommands().get(command)));
+  }
+
   private int publish(Analysis analysis, Options options) {
-    int status = Reports.publish(analysis, options, out, false);
+    int status = Reports.publish(analysis, options, out);
     if (status == 0 && Reports.isTooIncomplete(analysis, options)) {
       throw new Failure("--require-complete: nothing failed, but not everything was seen");
     }
@@ -219,27 +196,28 @@ final class Commands {
       @Parameters(
               paramLabel = "RULE",
               arity = "0..1",
-              completionCandidates = Usage.RuleNames.class,
+              completionCandidates = Help.RuleNames.class,
               description = "Without one, the rules are listed.")
           @Nullable String id) {
     if (id == null) {
-      Arrays.stream(Explanation.values())
-          .forEach(rule -> out.printf("%-22s %s%n", rule.id(), rule.title()));
+      Arrays.stream(RuleId.values())
+          .forEach(rule -> out.printf("%-22s %s%n", rule.id(), Explanation.of(rule).title()));
       return 0;
     }
-    Explanation rule =
-        Explanation.byId(id)
+    RuleId rule =
+        RuleId.byId(id)
             .orElseThrow(
                 () ->
                     new Failure(
                         "there is no rule "
                             + id
                             + ". The rules are "
-                            + Arrays.stream(Explanation.values())
-                                .map(Explanation::id)
+                            + Arrays.stream(RuleId.values())
+                                .map(RuleId::id)
                                 .collect(Collectors.joining(", "))
                             + "."));
-    out.printf("%s: %s%n%n%s%n%nFix: %s.%n", rule.id(), rule.title(), rule.meaning(), rule.fix());
+    Explanation words = Explanation.of(rule);
+    out.printf("%s: %s%n%n%s%n%nFix: %s.%n", id, words.title(), words.meaning(), words.fix());
     return 0;
   }
 
@@ -268,14 +246,13 @@ final class Commands {
 
   @Command(name = "completion", description = "Print the completion script for bash and zsh.")
   int completion() throws IOException {
-    out.print(Usage.completion(new CommandLine(this)));
+    out.print(Help.completion(line));
     return 0;
   }
 
   @Command(name = "path", description = "Print the absolute path of the agent or the shim.")
   int path(
-      @Parameters(paramLabel = "agent|shim", completionCandidates = Usage.Parts.class)
-          String part) {
+      @Parameters(paramLabel = "agent|shim", completionCandidates = Help.Parts.class) String part) {
     out.println(
         Installation.file(
             switch (part) {

@@ -7,9 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.initwatch.event.Failure;
-import org.initwatch.log.LogFolders;
-import org.initwatch.report.Reports;
-import org.initwatch.rules.Explanation;
+import org.initwatch.finding.RuleId;
+import org.initwatch.policy.ExitStatus;
+import org.initwatch.store.LogFolders;
 
 /** Runs the bundled livelock under the installed launcher. */
 final class Demo {
@@ -47,8 +47,7 @@ final class Demo {
         Process launcher = command.redirectErrorStream(true).start();
         String report = new String(launcher.getInputStream().readAllBytes(), UTF_8);
         return new Result(
-            launcher.waitFor() == Reports.EXIT_FINDING
-                && report.contains(Explanation.INIT_REENTRY.id()),
+            launcher.waitFor() == ExitStatus.FINDING && report.contains(RuleId.INIT_REENTRY.id()),
             report);
       } finally {
         LogFolders.remove(log);

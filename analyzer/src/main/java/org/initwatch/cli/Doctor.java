@@ -12,12 +12,12 @@ import java.util.Properties;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
-import org.initwatch.log.LogFolders;
-import org.initwatch.probe.NativeLibraries;
-import org.initwatch.probe.Procfs;
-import org.initwatch.report.Terminal;
+import org.initwatch.process.live.Procfs;
+import org.initwatch.report.text.Terminal;
+import org.initwatch.store.LogFolders;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that this machine lets initwatch work, and says how to mend what does not. */
@@ -81,8 +81,8 @@ final class Doctor {
     return libc == null
         ? Check.fail(
             "glibc",
-            "the watcher cannot call libc.so.6, so it cannot sample spinning threads",
-            "Use a system with glibc, and set TMPDIR to a folder that is not mounted noexec.")
+            Printable.of(NativeLibraries.whyNoC()) + ", so it cannot sample spinning threads",
+            NativeLibraries.REMEDY)
         : glibc(libc.gnu_get_libc_version());
   }
 

@@ -7,10 +7,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.initwatch.log.LogFolders;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.model.Run;
-import org.initwatch.rules.Analysis;
-import org.initwatch.watch.Recording;
+import org.initwatch.watch.StoredRuns;
 
 /** Reads the logs that a command line names, showing progress on a terminal. */
 final class Logs {
@@ -39,7 +38,7 @@ final class Logs {
     List<List<Path>> groups = new ArrayList<>();
     for (Path folder : folders) {
       groups.add(
-          LogFolders.runsIn(folder).stream()
+          StoredRuns.foldersIn(folder).stream()
               .map(run -> run.toAbsolutePath().normalize())
               .filter(seen::add)
               .toList());
@@ -48,7 +47,7 @@ final class Logs {
     List<Run> runs = new ArrayList<>();
     for (List<Path> group : groups) {
       runs.addAll(
-          Recording.readAll(
+          StoredRuns.readAll(
               group,
               run -> {
                 begun.add(run);

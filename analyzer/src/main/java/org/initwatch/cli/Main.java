@@ -3,11 +3,12 @@ package org.initwatch.cli;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Failure;
-import org.initwatch.probe.NativeLibraries;
-import org.initwatch.report.Options;
-import org.initwatch.report.Reports;
-import org.initwatch.report.Terminal;
+import org.initwatch.policy.ExitStatus;
+import org.initwatch.policy.Options;
+import org.initwatch.report.text.Terminal;
+import org.initwatch.watch.WatchedCommand;
 import org.initwatch.watch.Watcher;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ public final class Main {
       return watch(arguments, err);
     }
     if (arguments.size() == 2 && arguments.get(0).equals("check-option")) {
-      return parse(arguments.subList(1, 2), err) == null ? Reports.EXIT_OWN_FAILURE : 0;
+      return parse(arguments.subList(1, 2), err) == null ? ExitStatus.OWN_FAILURE : 0;
     }
     return Commands.execute(arguments.toArray(new String[0]), out, err);
   }
@@ -62,15 +63,15 @@ public final class Main {
         Options.parse(
             settings.stream().filter(each -> !each.matches("(?s)(write-)?baseline=.*")).toList()),
         err);
-    return Reports.EXIT_OWN_FAILURE;
+    return ExitStatus.OWN_FAILURE;
   }
 
   private static int watch(List<String> arguments, Options options, PrintStream err) {
     try {
       return new Watcher(
               Path.of(arguments.get(1)),
-              Integer.parseInt(arguments.get(2)),
-              Integer.parseInt(arguments.get(3)),
+              new WatchedCommand(
+                  Integer.parseInt(arguments.get(2)), Integer.parseInt(arguments.get(3))),
               arguments.get(4).equals("temporary"),
               options,
               err)

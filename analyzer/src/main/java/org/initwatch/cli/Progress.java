@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.function.Supplier;
-import org.initwatch.report.Terminal;
+import org.initwatch.report.text.Terminal;
 
 /** One line on a terminal that says how far long work has come, and is gone when it ends. */
 final class Progress implements AutoCloseable {

@@ -5,9 +5,10 @@ import java.util.List;
 /**
  * Everything a log can say.
  *
- * <p>The components of these records, and the order of the enum constants they use, are the stored
- * format: add at the end only, and mark a new component {@link Added}. {@link EventCodec} numbers
- * the records.
+ * <p>A log holds the names of these records, of their components and of enum constants, so none may
+ * be renamed. A component may be added anywhere: in an older log it is zero, false, empty or the
+ * first constant, which must therefore mean what that release took for granted. The journal holds
+ * enum constants by position, so new ones go at the end.
  */
 public sealed interface Event {
 
@@ -90,9 +91,16 @@ public sealed interface Event {
   record Request(long epoch, Hold wanted, List<Hold> held) implements Event {}
 
   /**
-   * A thread joined, or was woken by, another while it held a lock that the other had asked for
-   * earlier.
+   * A thread is about to join another, or was woken by it, while it holds something.
+   *
+   * @param conditionMutexes the mutex that each of the two last gave to a condition wait
+   * @param asked what the other had asked for since it last woke or created a thread
    */
+  record Joining(
+      int joinedTid, long site, List<Long> conditionMutexes, List<Hold> held, List<Hold> asked)
+      implements Event {}
+
+  /** What the first release recorded in place of {@link Joining}, if it saw a hazard. */
   record JoinUnderLock(int joinedTid, long joinSite, long requestSite, Hold lock)
       implements Event {}
 
@@ -104,6 +112,9 @@ public sealed interface Event {
 
   /** A thread unlocked a mutex that another had locked, so the mutex's owner means nothing. */
   record HandedOver(long address) implements Event {}
+
+  /** A lock that was handed over is gone, so one at that address is another from now on. */
+  record LockRenewed(long address) implements Event {}
 
   /**
    * A signal is about to kill the process.
@@ -148,11 +159,11 @@ public sealed interface Event {
       boolean forked,
       boolean allThreads,
       List<ThreadSample> threads,
-      @Added long programSignals,
-      @Added boolean alarmSet,
-      @Added boolean idlesOnItsOwn)
+      long programSignals,
+      boolean alarmSet,
+      boolean idlesOnItsOwn)
       implements Event {
-    public Snapshot withAlarmSet() {
+    public Snapshot with(List<ThreadSample> samples, boolean isAlarmSet) {
       return new Snapshot(
           name,
           caughtSignals,
@@ -160,15 +171,17 @@ public sealed interface Event {
           mapsDevice,
           forked,
           allThreads,
-          threads,
+          samples,
           programSignals,
-          true,
+          isAlarmSet,
           idlesOnItsOwn);
     }
   }
 
   /** What is at an offset in an object's file. */
-  record Symbol(String path, long offset, String name, String file, int line) implements Event {}
+  record Symbol(String path, long offset, String name, String file, int line) implements Event {
+    public static final Symbol UNKNOWN = new Symbol("", 0, "", "", 0);
+  }
 
   /** The unwound stack of the process's {@link FatalSignal}. */
   record CrashStack(List<Frame> frames) implements Event {}

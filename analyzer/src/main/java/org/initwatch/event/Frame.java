@@ -10,7 +10,7 @@ package org.initwatch.event;
  * @param callee the imported function that this frame is calling, read from the call instruction
  */
 public record Frame(
-    boolean java,
+    Language language,
     long stack,
     String module,
     long offset,
@@ -19,10 +19,20 @@ public record Frame(
     String callee,
     String file,
     int line) {
+  /** The function name of the frame that the kernel puts below a signal handler. */
+  public static final String SIGNAL_FRAME = "<signal handler called>";
+
+  public boolean isNative() {
+    return language == Language.NATIVE;
+  }
+
+  public boolean isSignalFrame() {
+    return function.equals(SIGNAL_FRAME);
+  }
 
   /** The same code at another stack pointer. */
   public Frame at(long otherStack) {
     return new Frame(
-        java, otherStack, module, offset, functionOffset, function, callee, file, line);
+        language, otherStack, module, offset, functionOffset, function, callee, file, line);
   }
 }

@@ -52,6 +52,13 @@ public final class Library {
     return has(Trait.CONSTRUCTORS_WATCHED) && !constructorsBegan;
   }
 
+  /** Whether the two are the same build, under whatever names. */
+  public boolean isCopyOf(Library other) {
+    return loaded.end() - loaded.start() == other.loaded.end() - other.loaded.start()
+        && loaded.soname().equals(other.loaded.soname())
+        && loaded.buildId().equals(other.loaded.buildId());
+  }
+
   void beginConstructors() {
     constructorsBegan = true;
   }

@@ -2,36 +2,56 @@ package org.initwatch.model;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.initwatch.event.Resource;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that threads of one process made while they held something. */
+/** The requests and joins that threads of one process made while they held something. */
 public final class LockOrder {
   /** Identifies a lock. Both modes of an rwlock are one lock, under {@code WRITE_LOCK}. */
-  public record Lock(Resource kind, Place place, long generation) {}
+  public record Lock(Resource type, Place place, long generation) {}
 
   /** A lock as one piece of code took it or asked for it. */
-  public record Use(Lock lock, Resource mode, Place site) {}
+  public record Use(Lock lock, Resource mode, Place site) {
+    /** Whether the two are of one lock, and cannot both have it. */
+    public boolean excludes(Use other) {
+      return lock.equals(other.lock) && !sharesWith(other);
+    }
+
+    public boolean sharesWith(Use other) {
+      return mode == Resource.READ_LOCK && other.mode == Resource.READ_LOCK;
+    }
+  }
 
   /** A request, with the innermost activity it was made in. */
   public record Request(
       ThreadHistory.Moment moment, Use wanted, List<Use> held, @Nullable Span span, long time) {}
 
-  /** A join made under a lock that the joined thread had asked for. */
+  /**
+   * A wait for another thread.
+   *
+   * @param asked what that thread had asked for since it last woke or created another
+   * @param conditionMutexes the addresses that either thread last gave to a condition wait
+   */
   public record Join(
       ThreadHistory joiner,
       ThreadHistory joined,
-      Use held,
-      Place joinSite,
-      Place requestSite,
-      @Nullable Span span) {}
+      Place site,
+      List<Use> held,
+      List<Use> asked,
+      List<Long> conditionMutexes,
+      @Nullable Span span,
+      long time) {}
+
+  private static final long NOT_YET = Long.MAX_VALUE;
 
   final List<Request> requests = new ArrayList<>(0);
   final List<Join> joins = new ArrayList<>(0);
-  final Set<Long> handedOver = new HashSet<>(0);
+
+  /** For each address, when the last lock there that was handed over ceased to exist. */
+  final Map<Long, Long> handedOverUntil = new HashMap<>(0);
 
   public List<Request> requests() {
     return Collections.unmodifiableList(requests);
@@ -41,8 +61,22 @@ public final class LockOrder {
     return Collections.unmodifiableList(joins);
   }
 
-  /** Whether the mutex there is used as a semaphore: locked by one thread, unlocked by another. */
+  /** Whether the lock there is used as a semaphore: locked by one thread, unlocked by another. */
   public boolean isHandedOver(long address) {
-    return handedOver.contains(address);
+    return wasHandedOver(address, NOT_YET);
+  }
+
+  /** Whether the lock that was there at a time may have been used so, before or afterwards. */
+  public boolean wasHandedOver(long address, long time) {
+    Long until = handedOverUntil.get(address);
+    return until != null && time <= until;
+  }
+
+  void handOver(long address) {
+    handedOverUntil.put(address, NOT_YET);
+  }
+
+  void renew(long address, long time) {
+    handedOverUntil.replace(address, NOT_YET, time);
   }
 }

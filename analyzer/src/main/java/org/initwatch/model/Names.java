@@ -2,7 +2,7 @@ package org.initwatch.model;
 
 import java.util.regex.Pattern;
 
-/** How objects are named in reports and fingerprints. */
+/** How objects and functions are named in reports and fingerprints. */
 public final class Names {
   private static final Pattern AFTER_SUFFIX = Pattern.compile("(\\.so)[.\\d].*$");
   private static final Pattern ABI_TAG = Pattern.compile("\\.(cpython|pypy|abi)[\\w-]*(?=\\.so$)");
@@ -15,16 +15,12 @@ public final class Names {
   private static final String HASH = "[-_.+]([0-9a-f]{8,}|g?(?=[a-f]*\\d)[0-9a-f]{7,})";
   private static final Pattern VERSION_OR_HASH =
       Pattern.compile("(" + HASH + "|" + VERSION + ")(?=[-_.+]|$)|\\d+(\\.\\d+){1,8}|\\d{6,}");
-  private static final Pattern PLUMBING =
-      Pattern.compile(
-          "(ld-linux-x86-64|ld|libc|libm|libdl|librt|libpthread|libstdc\\+\\+|libc\\+\\+|libc\\+\\+abi|libgcc_s|libffi|libjvm|libjava|libjli|libinstrument|libinitwatch|linux-vdso|vgpreload_\\w+)(-[-\\w.]+)?\\.so[.\\d]*|\\[vdso]|");
-
   private static final Pattern RANDOM_PART =
       Pattern.compile(
           "[-_]?(\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|(?<!x86_|x86_6)\\d{15,})");
-  private static final Pattern JDK_CLASS =
+  private static final Pattern COMPILER_SUFFIX =
       Pattern.compile(
-          "(java|javax|jdk|sun|com\\.sun\\.(?!jna\\.)\\w+|org\\.(initwatch\\.agent|junit|apache\\.maven\\.surefire))\\..*");
+          "(\\.(isra|part|cold|constprop|lto_priv|llvm|_omp_fn)(\\.?\\d+)?|\\.\\d+| \\[clone [^]]*])+$");
 
   private Names() {}
 
@@ -51,22 +47,12 @@ public final class Names {
     return VERSION_OR_HASH.matcher(ABI_TAG.matcher(name).replaceFirst("")).replaceAll("");
   }
 
-  /**
-   * Whether the class is the JDK's, the test runner's or the agent's, which only act for their
-   * callers.
-   */
-  public static boolean isJdkClass(String name) {
-    return JDK_CLASS.matcher(name).matches();
-  }
-
-  /** Whether it is the C, C++ or Java runtime or the shim, which only act for their callers. */
-  public static boolean isPlumbing(String path) {
-    return PLUMBING.matcher(fileName(path)).matches();
-  }
-
-  public static boolean isLoader(String path) {
-    String name = fileName(path);
-    return name.startsWith("ld-linux") || name.startsWith("ld-2.");
+  /** A function's name without its parameters, or what an optimiser added to it. */
+  public static String plainFunction(String function) {
+    String name =
+        COMPILER_SUFFIX.matcher(function).replaceFirst("").replace("(anonymous namespace)::", "");
+    int parameters = name.indexOf('(');
+    return parameters > 0 ? name.substring(0, parameters) : name;
   }
 
   public static boolean isShim(String path) {

@@ -48,7 +48,13 @@ public final class ProcessImage {
   public record Lookup(
       long time, int tid, Place caller, String name, Outcome outcome, Place result) {}
 
-  record LabelKey(Resource resource, long id) {}
+  record LabelKey(Resource.Kind kind, long id) {
+    // Objects' locks are too many to name each. The upper half of such an id stands for its type.
+    static LabelKey of(Resource resource, long id) {
+      Resource.Kind kind = resource.kind();
+      return new LabelKey(kind, kind == Resource.Kind.OBJECT_LOCK ? id >>> 32 << 32 : id);
+    }
+  }
 
   ProcessImage(
       int pid, long startTime, Event.ProcessStart start, @Nullable ProcessImage forkedFrom) {
@@ -57,6 +63,11 @@ public final class ProcessImage {
     this.lastTime = startTime;
     this.start = start;
     this.forkedFrom = forkedFrom;
+  }
+
+  /** A process whose start was not recorded. */
+  public static ProcessImage unrecorded(int pid, long time) {
+    return new ProcessImage(pid, time, new Event.ProcessStart(0, 0, 0, 0, ""), null);
   }
 
   public int pid() {
@@ -138,6 +149,11 @@ public final class ProcessImage {
     return threads.get(tid);
   }
 
+  public String threadName(int tid) {
+    ThreadHistory thread = threads.get(tid);
+    return thread == null || thread.name().isEmpty() ? "thread" : thread.name();
+  }
+
   /** What a thread is in the middle of, outermost first. */
   public List<Span> openSpans(int tid) {
     ThreadHistory thread = threads.get(tid);
@@ -150,11 +166,7 @@ public final class ProcessImage {
 
   /** The name of a resource that has no address, or empty. */
   public String label(Resource resource, long id) {
-    // Java's locks are too many to name each. The upper half of such an id stands for its type.
-    boolean byType = resource != Resource.JAVA_CLASS && resource != Resource.JAVA_LIBRARY_LOCK;
-    return labels.getOrDefault(
-        byType ? new LabelKey(Resource.JAVA_MONITOR, id >>> 32 << 32) : new LabelKey(resource, id),
-        "");
+    return labels.getOrDefault(LabelKey.of(resource, id), "");
   }
 
   /** Whether the shim is in it, and not just the Java agent. */
@@ -205,7 +217,7 @@ public final class ProcessImage {
     if (library != null) {
       return new Place(library, address - library.loaded().base());
     }
-    String site = labels.isEmpty() ? null : labels.get(new LabelKey(Resource.NONE, address));
+    String site = labels.isEmpty() ? null : labels.get(LabelKey.of(Resource.NONE, address));
     return new Place(null, address, site == null ? null : JavaSite.parse(site));
   }
 }

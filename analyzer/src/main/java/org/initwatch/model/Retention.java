@@ -101,7 +101,7 @@ final class Retention {
   }
 
   static int weightOf(ProcessImage image) {
-    int weight = IMAGE_WEIGHT + image.mapped.size() + image.lockOrder().handedOver.size();
+    int weight = IMAGE_WEIGHT + image.mapped.size() + image.lockOrder().handedOverUntil.size();
     for (ThreadHistory thread : image.threads.values()) {
       weight += THREAD_WEIGHT + thread.open.size();
     }
@@ -174,7 +174,7 @@ final class Retention {
         || image.fatalSignal != null
         || image.timedOut
         || !image.missingLibraries.isEmpty()
-        || (isCurrent(image) && !image.lockOrder().handedOver.isEmpty())) {
+        || (isCurrent(image) && !image.lockOrder().handedOverUntil.isEmpty())) {
       return true;
     }
     for (ThreadHistory thread : image.threads.values()) {

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.initwatch.event.Event;
-import org.initwatch.event.Loss;
 import org.jspecify.annotations.Nullable;
 
 /** The model of one log: a command and its descendants. {@link RunBuilder} fills it. */
@@ -25,7 +24,6 @@ public final class Run {
   final Set<Event.Gap> gapsOfChildren = new HashSet<>();
   final Map<Integer, Event.Gap> unwatched = new LinkedHashMap<>();
   final Map<SymbolKey, Event.Symbol> symbols = new HashMap<>();
-  final Set<Place> unresolved = new LinkedHashSet<>();
   Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
   Rank launcherRank = Rank.NONE;
   int rankSource = Rank.NONE.source();
@@ -119,33 +117,13 @@ public final class Run {
     return timeout;
   }
 
-  /** Notes that a rule stopped at one of its limits. */
-  public void noteLimit(String text) {
-    gaps.add(new Event.Gap(Loss.PREDICTION, text));
-  }
-
-  /** The symbol at a place. One that the log lacks is empty, and joins {@link #takeUnresolved}. */
-  public Event.Symbol symbol(Place place) {
+  /** Null if the log lacks it. */
+  public Event.@Nullable Symbol symbol(Place place) {
     JavaSite java = place.java();
     if (java != null) {
       return new Event.Symbol(java.className(), 0, java.method(), java.file(), java.line());
     }
     Library library = place.library();
-    Event.Symbol symbol =
-        library == null ? null : symbols.get(new SymbolKey(library.path(), place.offset()));
-    if (symbol != null) {
-      return symbol;
-    }
-    if (library != null) {
-      unresolved.add(place);
-    }
-    return new Event.Symbol("", place.offset(), "", "", 0);
-  }
-
-  /** The places whose symbols were asked for in vain since the last call. */
-  public List<Place> takeUnresolved() {
-    List<Place> places = List.copyOf(unresolved);
-    unresolved.clear();
-    return places;
+    return library == null ? null : symbols.get(new SymbolKey(library.path(), place.offset()));
   }
 }

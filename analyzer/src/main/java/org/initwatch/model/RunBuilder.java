@@ -1,15 +1,12 @@
 package org.initwatch.model;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
-import org.initwatch.event.Hold;
 import org.initwatch.event.Loss;
 import org.initwatch.event.Outcome;
-import org.initwatch.event.Resource;
 import org.initwatch.model.Retention.History;
 import org.jspecify.annotations.Nullable;
 
@@ -96,13 +93,15 @@ public final class RunBuilder implements Consumer<Entry> {
       image.snapshot = snapshot;
     } else if (event instanceof Event.Label label) {
       if (retention.admits(History.LABELS, 1, label.name().length())) {
-        image.labels.put(new ProcessImage.LabelKey(label.resource(), label.id()), label.name());
+        image.labels.put(ProcessImage.LabelKey.of(label.resource(), label.id()), label.name());
       }
     } else if (event instanceof Event.RankVariable variable) {
       image.ownRank = image.ownRank.or(Rank.in(List.of(variable.setting())));
       run.rankSource = Math.min(run.rankSource, image.ownRank.source());
     } else if (event instanceof Event.HandedOver handedOver) {
-      image.lockOrder().handedOver.add(handedOver.address());
+      image.lockOrder().handOver(handedOver.address());
+    } else if (event instanceof Event.LockRenewed renewed) {
+      image.lockOrder().renew(renewed.address(), entry.time());
     } else if (event instanceof Event.AlarmSet) {
       image.threads.values().forEach(thread -> thread.blocked = null);
     } else if (event instanceof Event.FatalSignal) {
@@ -126,7 +125,7 @@ public final class RunBuilder implements Consumer<Entry> {
       return;
     }
     ThreadHistory thread = thread(image, entry.tid(), entry.time());
-    Span inner = thread.open.isEmpty() ? null : thread.open.get(thread.open.size() - 1);
+    Span inner = thread.innermostSpan();
     thread.blocked = null; // Any record of a thread shows that its last wait is over.
     if (event instanceof Event.Begin begin) {
       begin(image, thread, inner, entry.time(), begin);
@@ -140,35 +139,12 @@ public final class RunBuilder implements Consumer<Entry> {
       }
     } else if (event instanceof Event.Request request) {
       if (retention.admits(History.REQUESTS, 1 + request.held().size() / 2, 0)) {
-        List<LockOrder.Use> held = new ArrayList<>(request.held().size());
-        for (Hold hold : request.held()) {
-          held.add(use(image, hold));
-        }
-        image
-            .lockOrder()
-            .requests
-            .add(
-                new LockOrder.Request(
-                    new ThreadHistory.Moment(thread, request.epoch()),
-                    use(image, request.wanted()),
-                    held,
-                    inner,
-                    entry.time()));
+        new LockEvents(image, thread, entry.time()).add(request);
       }
+    } else if (event instanceof Event.Joining join) {
+      join(image, thread, entry.time(), join);
     } else if (event instanceof Event.JoinUnderLock join) {
-      if (retention.admits(History.REQUESTS, 1, 0)) {
-        image
-            .lockOrder()
-            .joins
-            .add(
-                new LockOrder.Join(
-                    thread,
-                    thread(image, join.joinedTid(), entry.time()),
-                    use(image, join.lock()),
-                    image.place(join.joinSite()),
-                    image.place(join.requestSite()),
-                    inner));
-      }
+      join(image, thread, entry.time(), LockEvents.factsBehind(join));
     } else if (event instanceof Event.ThreadJoined joined) {
       ThreadHistory ended =
           joined.handle() < HIGHEST_TID
@@ -213,7 +189,7 @@ public final class RunBuilder implements Consumer<Entry> {
     }
     Library subject = image.libraryAt(begin.subject());
     Place caller = image.place(begin.site());
-    // libomp's own ompt_start_tool jumps to the tool's, so one start-up passes two proxies.
+    // A runtime's own entry point may jump to the tool's, so one start-up passes two proxies.
     if (parent != null
         && parent.activity() == begin.activity()
         && begin.activity().isToolStart()
@@ -269,26 +245,22 @@ public final class RunBuilder implements Consumer<Entry> {
     ProcessImage parent = image(forked.parentPid(), entry.time());
     ProcessImage child = new ProcessImage(entry.pid(), entry.time(), parent.start(), parent);
     child.mapped.putAll(parent.mapped);
-    child.lockOrder().handedOver.addAll(parent.lockOrder().handedOver);
+    child.lockOrder().handedOverUntil.putAll(parent.lockOrder().handedOverUntil);
     child.forkedAmongThreads = parent.forkedAmongThreads || parent.threads.size() > 1;
     child.inheritedRank = parent.rank();
     child.forkingThread = forked.parentTid();
     add(child);
   }
 
-  private static LockOrder.Use use(ProcessImage image, Hold hold) {
-    Resource kind = hold.resource() == Resource.READ_LOCK ? Resource.WRITE_LOCK : hold.resource();
-    return new LockOrder.Use(
-        new LockOrder.Lock(kind, image.place(hold.address()), hold.generation()),
-        hold.resource(),
-        image.place(hold.site()));
+  private void join(ProcessImage image, ThreadHistory thread, long time, Event.Joining join) {
+    if (retention.admits(History.REQUESTS, 1 + (join.held().size() + join.asked().size()) / 2, 0)) {
+      new LockEvents(image, thread, time).add(join, thread(image, join.joinedTid(), time));
+    }
   }
 
   private ProcessImage image(int pid, long time) {
     ProcessImage image = run.current.get(pid);
-    return image != null
-        ? image
-        : add(new ProcessImage(pid, time, new Event.ProcessStart(0, 0, 0, 0, ""), null));
+    return image != null ? image : add(ProcessImage.unrecorded(pid, time));
   }
 
   private ProcessImage add(ProcessImage image) {

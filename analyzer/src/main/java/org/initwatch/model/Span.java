@@ -111,31 +111,18 @@ public final class Span {
     return error;
   }
 
-  /** A few words for people, such as {@code libblas.so.3 constructor}. */
-  public String title() {
-    String object = subject == null ? "" : subject.name();
-    return switch (activity()) {
-      case DLOPEN -> "dlopen(" + quotedName() + ")";
-      case DLMOPEN -> "dlmopen(" + quotedName() + ")";
-      case DLCLOSE -> "dlclose(" + object + ")";
-      case CONSTRUCTOR -> object + " constructor";
-      case OMPT_START -> (object + " ompt_start_tool").strip();
-      case OMPT_INITIALIZE -> (object + " OMPT initialize").strip();
-      case ROCPROFILER_CONFIGURE -> (object + " rocprofiler_configure").strip();
-      case CUDA_INJECTION -> (object + " InitializeInjection").strip();
-      case EXIT -> "exit()";
-      case JAVA_LOAD ->
-          (name().contains("/") ? "System.load(" : "System.loadLibrary(") + quotedName() + ")";
-      case JNI_ONLOAD -> (subject == null ? Names.fileName(name()) : object) + " JNI_OnLoad";
-      case PANAMA_LOOKUP -> "libraryLookup(" + quotedName() + ")";
-      case CLASS_INIT -> name() + ".<clinit>";
-      case SHUTDOWN_HOOK -> "shutdown hook " + name();
-      case TEST -> "test " + name();
-    };
+  public Operation operation() {
+    return new Operation(activity(), name(), subject == null ? "" : subject.name());
   }
 
-  private String quotedName() {
-    return name().isEmpty() ? "NULL" : '"' + Names.stable(name(), "") + '"';
+  /** Whether this is a constructor that a load runs although another brought its library in. */
+  public boolean isConstructorOfAnotherLoad() {
+    return activity() == Activity.CONSTRUCTOR
+        && parent != null
+        && parent.activity().isLoad()
+        && subject != null
+        && subject.loadedBy() != parent
+        && subject.loadTime() <= parent.start();
   }
 
   void sawActivityAt(long time) {

@@ -2,9 +2,7 @@ package org.initwatch.model;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.initwatch.event.Event;
 import org.jspecify.annotations.Nullable;
 
@@ -24,29 +22,7 @@ public final class ThreadHistory {
   Event.@Nullable Blocked blocked;
 
   /** A stretch of one thread's life between two of its creates or joins. */
-  public record Moment(ThreadHistory thread, long epoch) {
-    private static final int CHAIN_LIMIT = 1000;
-
-    /** Whether creates and joins make this end before the other begins, or it is one thread. */
-    public boolean precedes(Moment later) {
-      if (thread == later.thread) {
-        return epoch <= later.epoch;
-      }
-      Map<ThreadHistory, Long> knownFrom = new HashMap<>();
-      for (Moment at = this;
-          at != null && knownFrom.size() < CHAIN_LIMIT && !knownFrom.containsKey(at.thread);
-          at = at.thread.joinedAt) {
-        knownFrom.put(at.thread, at.epoch);
-      }
-      Moment at = later;
-      for (int i = 0; at != null && i < CHAIN_LIMIT; i++, at = at.thread.createdAt) {
-        if (knownFrom.getOrDefault(at.thread, Long.MAX_VALUE) <= at.epoch) {
-          return true;
-        }
-      }
-      return false;
-    }
-  }
+  public record Moment(ThreadHistory thread, long epoch) {}
 
   ThreadHistory(int tid, long startTime) {
     this.tid = tid;
@@ -83,6 +59,10 @@ public final class ThreadHistory {
   /** What it is in the middle of, outermost first. */
   public List<Span> openSpans() {
     return Collections.unmodifiableList(open);
+  }
+
+  @Nullable Span innermostSpan() {
+    return open.isEmpty() ? null : open.get(open.size() - 1);
   }
 
   public @Nullable Moment createdAt() {

@@ -5,11 +5,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.initwatch.event.Event;
+import org.initwatch.event.Signals;
 import org.initwatch.event.Wait;
-import org.initwatch.model.Signals;
-import org.initwatch.model.Stacks;
+import org.initwatch.process.KernelTimers;
+import org.initwatch.process.KernelTimers.Listed;
+import org.initwatch.process.ProcessView;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.ShimTables;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.Stacks;
 
 /**
  * Tells whether a timer's handler is still to come. Test drivers and watchdogs end a cycle that
@@ -29,31 +34,9 @@ final class Alarms {
   /** glibc starts a thread for the program's function when this one arrives. */
   private static final int SIGNAL_FOR_THREAD = 32;
 
-  private static final Pattern LISTED_TIMER =
-      Pattern.compile(
-          "ID: (\\d{1,9})\\nsignal: (\\d{1,2})/.*\\nnotify: (\\w+).*\\n(?:ClockID: (-?\\d{1,10}))?");
-
   private final Map<ShimTables.Timer, Long> cpuAtFirstSight = new HashMap<>();
   private List<Object> lastState = List.of();
   private long unmovedSince;
-
-  /** A POSIX timer, as /proc lists it. */
-  record Listed(long id, int signal, boolean countsCpuTime) {}
-
-  static List<Listed> parse(String text) {
-    return LISTED_TIMER
-        .matcher(text)
-        .results()
-        .map(
-            match -> {
-              long clock = match.group(4) == null ? 0 : Long.parseLong(match.group(4));
-              return new Listed(
-                  Long.parseLong(match.group(1)),
-                  match.group(3).equals("none") ? 0 : Integer.parseInt(match.group(2)),
-                  clock < 0 || clock == 2 || clock == 3);
-            })
-        .toList();
-  }
 
   /**
    * Call this for each look that would otherwise end in a verdict.
@@ -66,21 +49,23 @@ final class Alarms {
       Set<Integer> stuck,
       long handled,
       Map<Integer, ShimState> states) {
-    List<Listed> listed = parse(Procfs.read(process.pid(), "timers"));
+    ProcessView view = process.view();
+    List<Listed> listed = view.timers().listed();
     long acted = handled | Signals.of(SIGNAL_FOR_THREAD);
     if (!process.shimTables().exist()) {
       return mayBeSetUnseen(process, snapshot, listed, acted);
     }
-    int ownPid = Procfs.status(process.pid(), process.pid()).ownId();
-    long now = System.nanoTime();
+    int ownPid = view.status(view.pid()).ownId();
+    long now = view.nanoTime();
     List<Object> state = new ArrayList<>();
     long idleLimit = 0;
     for (ShimTables.Timer timer : process.shimTables().timers()) {
-      for (Listed kind : timer.pid() == ownPid ? kindsOf(timer, listed) : List.<Listed>of()) {
-        if (!Signals.has(acted, kind.signal)) {
+      for (Listed kind :
+          timer.pid() == ownPid ? kindsOf(timer, view.timers(), listed) : List.<Listed>of()) {
+        if (!Signals.has(acted, kind.signal())) {
           continue;
         }
-        if (kind.countsCpuTime) {
+        if (kind.countsCpuTime()) {
           // One that repeats is a profiler's.
           if (timer.interval() == 0 && usesCpu(snapshot) && hasCpuTimeLeft(process, timer)) {
             return true;
@@ -92,7 +77,7 @@ final class Alarms {
           long period = timer.interval() > 0 ? timer.interval() : timer.delay();
           long ticks = IDLE_TICKS * Math.min(period, Long.MAX_VALUE / IDLE_TICKS);
           idleLimit = Math.max(idleLimit, Math.max(SHORTEST_IDLE, ticks));
-          state.add(handlerData(process, kind.signal, stuck.size() == snapshot.threads().size()));
+          state.add(handlerData(process, kind.signal(), stuck.size() == snapshot.threads().size()));
         }
       }
     }
@@ -109,8 +94,9 @@ final class Alarms {
   private static boolean mayBeSetUnseen(
       ProbedProcess process, Event.Snapshot snapshot, List<Listed> listed, long acted) {
     boolean mayBe =
-        listed.stream().anyMatch(timer -> !timer.countsCpuTime && Signals.has(acted, timer.signal))
-            || (Signals.has(acted, SIGALRM) && Procfs.anyAlarmMayBeSet());
+        listed.stream()
+                .anyMatch(timer -> !timer.countsCpuTime() && Signals.has(acted, timer.signal()))
+            || (Signals.has(acted, SIGALRM) && process.view().timers().mayHaveAlarm());
     if (mayBe) {
       process.noteLimit(
           snapshot.name()
@@ -136,19 +122,20 @@ final class Alarms {
   }
 
   // glibc's handle is the kernel's id, except in old versions and for a timer that starts a thread.
-  private static List<Listed> kindsOf(ShimTables.Timer timer, List<Listed> listed) {
+  private static List<Listed> kindsOf(
+      ShimTables.Timer timer, KernelTimers kernel, List<Listed> listed) {
     if (timer.slot() < ShimTables.INTERVAL_TIMERS) {
       return List.of(new Listed(0, SIGNAL_OF_INTERVAL_TIMER[timer.slot()], timer.slot() > 0));
     }
-    if (!Procfs.listsTimers()) {
+    if (!kernel.areListed()) {
       return List.of(new Listed(0, SIGNAL_FOR_THREAD, false));
     }
     boolean isId = timer.handle() >= 0 && timer.handle() < 1 << 20;
-    return listed.stream().filter(each -> !isId || each.id == timer.handle()).toList();
+    return listed.stream().filter(each -> !isId || each.id() == timer.handle()).toList();
   }
 
   private boolean hasCpuTimeLeft(ProbedProcess process, ShimTables.Timer timer) {
-    long used = Procfs.userNanos(process.pid());
+    long used = process.view().userNanos();
     return used - cpuAtFirstSight.computeIfAbsent(timer, unused -> used) < timer.delay() + GRACE;
   }
 

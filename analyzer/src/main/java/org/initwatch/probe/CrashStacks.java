@@ -5,18 +5,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.initwatch.elf.ElfFile;
+import org.initwatch.binary.ElfFile;
+import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.model.Library;
 import org.initwatch.model.ProcessImage;
+import org.initwatch.process.AddressSpace;
+import org.initwatch.process.Architecture;
+import org.initwatch.process.Memory;
+import org.initwatch.process.Unwinder;
+import org.initwatch.runtime.ElfFiles;
 import org.jspecify.annotations.Nullable;
 
 /** Unwinds the stack that a dying thread left in the journal. */
 public final class CrashStacks {
   private CrashStacks() {}
 
-  public static List<Frame> of(ProcessImage image, Event.FatalSignal signal, ElfFiles files) {
+  public static List<Frame> of(
+      Architecture architecture, ProcessImage image, Event.FatalSignal signal, ElfFiles files) {
     Map<Long, Long> words = new HashMap<>();
     for (int i = 0; i + 1 < signal.stackWords().size(); i += 2) {
       words.put(signal.stackWords().get(i), signal.stackWords().get(i + 1));
@@ -24,6 +31,12 @@ public final class CrashStacks {
     Map<String, LoadedObject> objects = new HashMap<>();
     AddressSpace recorded =
         new AddressSpace() {
+          @Override
+          public Architecture architecture() {
+            return architecture;
+          }
+
+          // The shim left out each word of the stack that is no pointer, so zero stands for those.
           @Override
           public Memory memory() {
             return (address, into) -> {
@@ -64,7 +77,7 @@ public final class CrashStacks {
         };
     try (Symbolizer symbolizer = new Symbolizer()) {
       return new Unwinder(recorded)
-          .unwind(Registers.of(signal.registers())).stream()
+          .unwind(architecture.newRegisters().withAll(signal.registers())).stream()
               .map(frame -> symbolizer.enrich(frame, objects.get(frame.module())))
               .toList();
     }

@@ -1,8 +1,10 @@
 package org.initwatch.probe;
 
 import java.util.List;
+import org.initwatch.event.Signals;
 import org.initwatch.event.ThreadSample;
-import org.initwatch.model.Signals;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.RuntimeProbe;
 
 /**
  * The signals that would run a handler now, as masks.

@@ -5,9 +5,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.initwatch.event.Frame;
-import org.initwatch.log.Journal;
 import org.initwatch.model.Names;
-import org.initwatch.model.Stacks;
+import org.initwatch.process.Architecture;
+import org.initwatch.process.Mappings;
+import org.initwatch.process.Memory;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.Tracer;
+import org.initwatch.process.Unwinder;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.Runtimes;
+import org.initwatch.runtime.Stacks;
+import org.initwatch.store.journal.Journal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +39,9 @@ final class Loop {
   }
 
   /** Null if the thread could not be followed far enough to tell. */
-  static @Nullable Loop trace(
-      ProbedProcess process, Tracer tracer, int tid, BooleanSupplier isSafe) {
+  static @Nullable Loop trace(ProbedProcess process, int tid, BooleanSupplier isSafe) {
     Loop loop = new Loop(process);
-    tracer.stepWhile(tid, isSafe, loop::follow);
+    process.view().tracer().stepWhile(tid, isSafe, loop::follow);
     return loop.isDecided() ? loop : null;
   }
 
@@ -44,19 +51,21 @@ final class Loop {
 
   private boolean follow(Tracer.Stop stop) {
     Memory memory = process.memory();
-    boolean entersKernel = X86.isSystemCall(memory, stop.pc());
+    Architecture architecture = process.architecture();
+    Architecture.Instruction next = architecture.instructionAt(memory, stop.pc());
+    boolean entersKernel = next == Architecture.Instruction.SYSTEM_CALL;
     boolean isYield =
         entersKernel
-            ? stop.registers().get(0) == X86.SCHED_YIELD
-            : X86.isAtPause(memory, stop.pc());
+            ? architecture.callAboutToBeMade(stop.registers()) == SystemCall.Kind.YIELD
+            : architecture.isAtPause(memory, stop.pc());
     if (states.isEmpty() || (isYield && !yields)) {
-      frames = new Unwinder(process).unwind(Registers.of(stop.registers()));
+      frames = new Unwinder(process).unwind(stop.registers());
     }
     yields |= isYield;
-    swaps |= X86.isAtomicUpdate(memory, stop.pc());
+    swaps |= next == Architecture.Instruction.ATOMIC_UPDATE;
     isOpen =
         (entersKernel && !isYield)
-            || X86.showsStepping(memory, stop.pc())
+            || next == Architecture.Instruction.UNSAFE_TO_STEP
             || looksOutside(process, stop)
             || leavesLibrary(stop);
     repeats = !isOpen && !states.add(stop);
@@ -65,7 +74,7 @@ final class Loop {
 
   private boolean leavesLibrary(Tracer.Stop stop) {
     Mappings.Mapping code = process.mappings().at(stop.pc());
-    if (code == null || code.path().equals(library) || Names.isPlumbing(code.path())) {
+    if (code == null || code.path().equals(library) || Runtimes.isSupportLibrary(code.path())) {
       return false;
     }
     boolean isSecond = !library.isEmpty();
@@ -78,10 +87,11 @@ final class Loop {
     Mappings.Mapping code = process.mappings().at(stop.pc());
     return code == null
         || !code.path().startsWith("/") // The vDSO's clocks, or a JIT's code.
-        || (stop.systemCall() >= 0 && stop.systemCall() != X86.SCHED_YIELD)
-        || X86.followsClockRead(process.memory(), stop.pc())
-        || X86.isJumpToItself(process.memory(), stop.pc())
-        || stop.registers().stream().anyMatch(value -> isSharedWithOthers(process, value));
+        || stop.isInCallOtherThanYield()
+        || process.architecture().followsClockRead(process.memory(), stop.pc())
+        || process.architecture().instructionAt(process.memory(), stop.pc())
+            == Architecture.Instruction.JUMP_TO_ITSELF
+        || stop.registers().values().anyMatch(value -> isSharedWithOthers(process, value));
   }
 
   private static boolean isSharedWithOthers(ProbedProcess process, long address) {
@@ -93,11 +103,12 @@ final class Loop {
 
   /** The looping library, and everything that called it. Empty if there is no such library. */
   static List<Object> placeOf(List<Frame> frames) {
-    List<Stacks.Stay> stays = Stacks.stays(frames);
-    return stays.isEmpty()
+    List<Stacks.Segment> segments = Stacks.segments(frames);
+    return segments.isEmpty()
         ? List.of()
         : List.of(
-            stays.get(0).module(), frames.subList(stays.get(0).outermost() + 1, frames.size()));
+            segments.get(0).module(),
+            frames.subList(segments.get(0).outermost() + 1, frames.size()));
   }
 
   /** Whether it looks at more than the process's own memory, or is no loop of one library. */

@@ -4,7 +4,12 @@ import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.zip.CRC32C;
-import org.initwatch.elf.ElfFile;
+import org.initwatch.binary.ElfFile;
+import org.initwatch.binary.LoadedObject;
+import org.initwatch.process.Mappings;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.Tracer;
+import org.initwatch.runtime.ProbedProcess;
 import org.jspecify.annotations.Nullable;
 
 /** A digest of the memory in which code could be keeping count. */
@@ -59,7 +64,7 @@ final class LoopMemory {
       add(outermost - RED_ZONE, RED_ZONE);
     }
     Set<Long> pages = new TreeSet<>();
-    states.forEach(stop -> stop.registers().forEach(value -> pages.add(value & -PAGE)));
+    states.forEach(stop -> stop.registers().values().forEach(value -> pages.add(value & -PAGE)));
     for (long page : pages) {
       Mappings.Mapping mapping = process.mappings().at(page);
       if (mapping != null
@@ -77,9 +82,9 @@ final class LoopMemory {
   }
 
   private void add(long start, int length) {
-    ByteBuffer bytes = process.memory().bytes(start, length);
+    ByteBuffer bytes = process.memory().upTo(start, length);
     long count = shimState + ShimState.YIELD_COUNT_OFFSET - start;
-    if (count >= 0 && count + Long.BYTES <= length) {
+    if (count >= 0 && count + Long.BYTES <= bytes.limit()) {
       bytes.putLong((int) count, 0);
     }
     hash.update(bytes);

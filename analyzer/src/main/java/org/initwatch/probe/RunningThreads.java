@@ -10,17 +10,17 @@ import java.util.function.Function;
 import org.initwatch.event.Frame;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.Tracer;
+import org.initwatch.process.Unwinder;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.glibc.GlibcWaits;
 
 /** Follows one process's running threads from look to look, and finds those that only spin. */
 final class RunningThreads {
-  private final Tracer tracer;
   private final Map<Integer, Spinner> spinners = new HashMap<>();
   private Map<Integer, ShimState> ranBefore = Map.of();
   private boolean hasLead;
-
-  RunningThreads(Tracer tracer) {
-    this.tracer = tracer;
-  }
 
   /**
    * Replaces the samples of those threads among {@code running} of which more can be said.
@@ -33,7 +33,7 @@ final class RunningThreads {
       Map<Integer, ThreadSample> samples,
       GlibcWaits glibc,
       boolean forked,
-      Probe.Depth depth,
+      Depth depth,
       Set<Integer> stuck) {
     spinners.keySet().retainAll(samples.keySet());
     Suspects suspects = new Suspects(process.image(), List.copyOf(samples.values()), forked);
@@ -47,25 +47,27 @@ final class RunningThreads {
       states.put(tid, state);
       // The shim counts waits, so an unchanged state is the same call of pthread_spin_lock.
       Wait spinLock = state.equals(ranBefore.get(tid)) ? glibc.spinLock(id) : null;
-      BooleanSupplier isInSameCall = () -> state.equals(ShimState.read(process, id));
-      Spinner spinner = spinners.computeIfAbsent(tid, unused -> new Spinner(tid, tracer));
+      BooleanSupplier isInSameCall = () -> state.equals(process.shimState(id));
+      Spinner spinner = spinners.computeIfAbsent(tid, unused -> new Spinner(tid));
       boolean mayStop = depth.isOverview() || stuck.contains(id);
       if (spinLock != null && isInSameCall.getAsBoolean()) {
         List<Frame> stack =
-            mayStop ? tracer.whileStopped(tid, isInSameCall, stackIn(process)) : null;
+            mayStop
+                ? process.view().tracer().whileStopped(tid, isInSameCall, stackIn(process))
+                : null;
         sample = sample.with(spinLock, stack == null ? List.of() : stack);
       } else if (mayStop || suspects.hingesOn(sample) || (suspects.hangOnRunners() && !sawWork)) {
         sample = spinner.describe(process, sample, suspects.mayHaveReentered(sample), mayStop);
         sawWork |= spinner.isAtWork();
         hasLead |= spinner.hasLead();
-        if (!mayStop && depth != Probe.Depth.LIGHT) {
+        if (!mayStop && depth != Depth.LIGHT) {
           sample = sample.with(Wait.of(Wait.State.RUNNING, "")); // A suspicion is not logged.
         }
       }
       if (depth.isOverview() && sample.waiting().state() == Wait.State.RUNNING) {
         List<Frame> stack =
-            depth == Probe.Depth.LAST
-                ? tracer.forTheLastTime(tid, stackIn(process))
+            depth == Depth.LAST
+                ? process.view().tracer().forTheLastTime(tid, stackIn(process))
                 : spinner.stackIfSafe(process, id);
         sample = sample.with(sample.waiting(), stack == null ? List.of() : stack);
       }
@@ -75,7 +77,7 @@ final class RunningThreads {
   }
 
   private static Function<Tracer.Stop, List<Frame>> stackIn(ProbedProcess process) {
-    return stop -> new Unwinder(process).unwind(Registers.of(stop.registers()));
+    return stop -> new Unwinder(process).unwind(stop.registers());
   }
 
   /** Whether a spin may have begun, and the next look will say more. */

@@ -1,12 +1,18 @@
 package org.initwatch.probe;
 
+import org.initwatch.process.ProcessView;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.ThreadStatus;
 import org.jspecify.annotations.Nullable;
 
-/** One thread at one moment, as /proc shows it. The call is null while it runs. */
-record Sighting(Procfs.Status status, @Nullable SystemCall call) {
-  static Sighting of(int pid, int tid) {
-    return new Sighting(
-        Procfs.status(pid, tid), SystemCall.parse(Procfs.read(pid, "task/" + tid + "/syscall")));
+/** One thread at one moment. The call is null while it runs. */
+record Sighting(ThreadStatus status, @Nullable SystemCall call) {
+  static Sighting of(ProcessView view, int tid) {
+    return new Sighting(view.status(tid), view.systemCall(tid));
+  }
+
+  int ownId() {
+    return status.ownId();
   }
 
   boolean isRunning() {

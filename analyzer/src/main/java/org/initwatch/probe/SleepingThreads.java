@@ -4,42 +4,44 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Objects;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
+import org.initwatch.process.ProcessView;
+import org.initwatch.process.Registers;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.Unwinder;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.glibc.GlibcWaits;
 
 /** Follows one process's threads from look to look, to tell which stay in one wait, and where. */
 final class SleepingThreads {
   private static final int NAP_RETRIES = 10;
   private static final long RESLEEP_NANOS = 200_000_000;
 
-  /** A lock's futex, or a joined thread's, lies this near to the address that the shim noted. */
-  private static final int OBJECT_BYTES = 4096;
-
-  private final int pid;
-  private final Tracer tracer;
+  private final ProcessView view;
   private final Map<Integer, CachedStack> stacks = new HashMap<>();
   private Map<Integer, Sighting> previous = Map.of();
   private Map<Integer, ShimState> previousStates = Map.of();
 
   private record CachedStack(Sighting sighting, List<Frame> frames) {}
 
-  SleepingThreads(int pid, Tracer tracer) {
-    this.pid = pid;
-    this.tracer = tracer;
+  SleepingThreads(ProcessView view) {
+    this.view = view;
   }
 
   /** Every live thread. With {@code patience}, one that naps is given a moment to fall asleep. */
   Map<Integer, Sighting> sight(boolean patience) {
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();
-    for (int tid : Procfs.threads(pid)) {
-      Sighting sighting = Sighting.of(pid, tid);
+    for (int tid : view.threads()) {
+      Sighting sighting = Sighting.of(view, tid);
       for (int retry = 0;
           patience && retry < NAP_RETRIES && isBetweenSleeps(tid, sighting);
           retry++) {
-        LockSupport.parkNanos(2_000_000);
-        sighting = Sighting.of(pid, tid);
+        view.pause(2_000_000);
+        sighting = Sighting.of(view, tid);
       }
       if (!sighting.status().hasEnded()) {
         sightings.put(tid, sighting);
@@ -53,7 +55,7 @@ final class SleepingThreads {
   private boolean isBetweenSleeps(int tid, Sighting now) {
     Sighting before = previous.get(tid);
     SystemCall call = before == null ? null : before.call();
-    return now.status().state() == 't'
+    return now.status().isTraced()
         || (now.call() == null && call != null && call.isTimedFutexWait());
   }
 
@@ -73,15 +75,13 @@ final class SleepingThreads {
    * Whether it is still in the lock call or join of the last look, though a profiler's signal or
    * stop may have woken it meanwhile. The shim counts such calls.
    */
-  boolean isInSameCall(ProbedProcess process, int tid, Sighting now, ShimState state) {
+  boolean isInSameCall(GlibcWaits glibc, int tid, Sighting now) {
     SystemCall call = now.call();
     return call != null
         && call.isUntimedFutexWait()
         && now.isSameCall(previous.get(tid))
-        && state.equals(previousStates.get(now.status().ownId()))
-        && (process.loaderLocks().containsKey(call.futexAddress())
-            || Long.compareUnsigned(call.futexAddress() - state.waiting().address(), OBJECT_BYTES)
-                < 0);
+        && glibc.stateOf(now.ownId()).equals(previousStates.get(now.ownId()))
+        && glibc.isOfKnownCall(now.ownId(), call.futexAddress());
   }
 
   /** Read without a stop. Unless it is {@code needed}, empty for a thread that has moved. */
@@ -93,12 +93,17 @@ final class SleepingThreads {
     CachedStack cached = stacks.get(tid);
     if (cached == null || !now.isSameSleep(cached.sighting)) {
       Registers emulated =
-          process.isUnderValgrind() ? Valgrind.programRegisters(process.memory(), call) : null;
+          isEmulated(process)
+              ? view.architecture().emulatedRegisters(process.memory(), call)
+              : null;
       cached =
           new CachedStack(
               now,
               new Unwinder(process)
-                  .unwind(emulated != null ? emulated : Registers.of(call.stack(), call.pc())));
+                  .unwind(
+                      emulated != null
+                          ? emulated
+                          : view.architecture().newRegisters().at(call.stack(), call.pc())));
       stacks.put(tid, cached);
     }
     return cached.frames;
@@ -113,14 +118,15 @@ final class SleepingThreads {
     if (call == null
         || !call.isUntimedFutexWait()
         || now.status().isStopped()
-        || process.isUnderValgrind()) {
+        || isEmulated(process)) {
       return now;
     }
     List<Frame> exact =
-        tracer.whileStopped(
-            tid,
-            () -> now.isSameCall(Sighting.of(pid, tid)),
-            stop -> new Unwinder(process).unwind(Registers.of(stop.registers())));
+        view.tracer()
+            .whileStopped(
+                tid,
+                () -> now.isSameCall(Sighting.of(view, tid)),
+                stop -> new Unwinder(process).unwind(stop.registers()));
     if (exact == null) {
       return now;
     }
@@ -131,18 +137,18 @@ final class SleepingThreads {
 
   // A thread that wakes up somewhere else is left as running.
   private Sighting backAsleep(int tid, SystemCall call) {
-    long start = System.nanoTime();
-    Sighting sighting = Sighting.of(pid, tid);
-    while (System.nanoTime() - start < RESLEEP_NANOS
-        && (sighting.status().state() != 'S' || !sighting.isSameSleep(Sighting.of(pid, tid)))) {
-      LockSupport.parkNanos(100_000);
-      sighting = Sighting.of(pid, tid);
+    long start = view.nanoTime();
+    Sighting sighting = Sighting.of(view, tid);
+    while (view.nanoTime() - start < RESLEEP_NANOS
+        && (!sighting.status().isAsleep() || !sighting.isSameSleep(Sighting.of(view, tid)))) {
+      view.pause(100_000);
+      sighting = Sighting.of(view, tid);
     }
     return call.equals(sighting.call()) ? sighting : new Sighting(sighting.status(), null);
   }
 
   /** What a sighting means. {@code hasStayed} says that the wait is that of the last look. */
-  static Wait waitOf(GlibcWaits glibc, Sighting sighting, boolean hasStayed, List<Frame> frames) {
+  Wait waitOf(GlibcWaits glibc, Sighting sighting, boolean hasStayed, List<Frame> frames) {
     SystemCall call = sighting.call();
     if (sighting.status().isStopped()) {
       return Wait.of(Wait.State.STOPPED, "");
@@ -150,12 +156,12 @@ final class SleepingThreads {
     if (call == null) {
       return Wait.of(Wait.State.RUNNING, "");
     }
-    String name = X86.systemCallName(call.number());
-    boolean interruptible = hasStayed && sighting.status().state() == 'S';
+    String name = nameOf(call);
+    boolean interruptible = hasStayed && sighting.status().isAsleep();
     if (interruptible && call.isUntimedFutexWait()) {
       return glibc.blocked(sighting.status().ownId(), call, frames);
     }
-    if (interruptible && call.isPause()) {
+    if (interruptible && call.kind() == SystemCall.Kind.PAUSE) {
       return Wait.of(Wait.State.PAUSED, name);
     }
     if (call.isTimedFutexWait()) {
@@ -167,5 +173,15 @@ final class SleepingThreads {
           "a timed wait");
     }
     return Wait.of(Wait.State.EXTERNAL, name);
+  }
+
+  private String nameOf(SystemCall call) {
+    return Objects.requireNonNullElse(
+        view.architecture().nameOfCall(call.number()),
+        call.number() < 0 ? "the kernel" : "system call " + call.number());
+  }
+
+  private static boolean isEmulated(ProbedProcess process) {
+    return process.architecture().isEmulator(process.executable());
   }
 }

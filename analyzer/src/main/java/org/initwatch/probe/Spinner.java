@@ -7,7 +7,10 @@ import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
-import org.initwatch.model.Stacks;
+import org.initwatch.process.Tracer;
+import org.initwatch.process.Unwinder;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.Stacks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +22,6 @@ final class Spinner {
   private static final long FIRST_TRUST = 4_000_000_000L;
 
   private final int tid;
-  private final Tracer tracer;
   private final Stillness stillness = new Stillness();
   private List<Frame> frames = List.of();
   private boolean pauses;
@@ -41,9 +43,8 @@ final class Spinner {
       boolean yields,
       boolean swaps) {}
 
-  Spinner(int tid, Tracer tracer) {
+  Spinner(int tid) {
     this.tid = tid;
-    this.tracer = tracer;
   }
 
   /**
@@ -81,7 +82,7 @@ final class Spinner {
   }
 
   private void locate(ProbedProcess process, ThreadSigns signs, boolean mayCount) {
-    boolean isStale = System.nanoTime() - trustedUntil >= 0;
+    boolean isStale = signs.nanoTime() - trustedUntil >= 0;
     traced = isStale ? null : traced;
     if (!stillness.hasLasted(mayCount)) {
       frames = List.of();
@@ -91,30 +92,32 @@ final class Spinner {
     } else if (isStale || (frames.isEmpty() && stillness.stackRepeats())) {
       Tracer.Stop stop = sample(process, signs);
       if (stop != null) {
-        pauses = X86.isAtPause(process.memory(), stop.pc());
+        pauses = process.architecture().isAtPause(process.memory(), stop.pc());
         looksOutside = Loop.looksOutside(process, stop);
-        extendTrust();
+        extendTrust(signs.nanoTime());
       }
     }
   }
 
   private Tracer.@Nullable Stop sample(ProbedProcess process, ThreadSigns signs) {
     Tracer.Stop sampled =
-        tracer.whileStopped(
-            tid,
-            () -> stillness.isOutsideCallsNow(signs),
-            stop -> {
-              frames = new Unwinder(process).unwind(Registers.of(stop.registers()));
-              return stop;
-            });
+        process
+            .view()
+            .tracer()
+            .whileStopped(
+                tid,
+                () -> stillness.isOutsideCallsNow(signs),
+                stop -> {
+                  frames = new Unwinder(process).unwind(stop.registers());
+                  return stop;
+                });
     if (sampled != null) {
       stillness.forgiveStop(signs);
     }
     return sampled;
   }
 
-  private void extendTrust() {
-    long now = System.nanoTime();
+  private void extendTrust(long now) {
     // A stop long after the last is about something else.
     trust = now - trustedUntil < 0 ? trust : now - trustedUntil < trust ? 2 * trust : FIRST_TRUST;
     trustedUntil = now + trust;
@@ -133,7 +136,7 @@ final class Spinner {
   // Two threads that pass a turn back and forth each repeat while the other is off its CPU. So the
   // same registers and memory must be found in two looks.
   private Wait.State confirmed(ProbedProcess process, ThreadSigns signs, boolean isUnchanged) {
-    Loop loop = Loop.trace(process, tracer, tid, () -> stillness.isOutsideCallsNow(signs));
+    Loop loop = Loop.trace(process, tid, () -> stillness.isOutsideCallsNow(signs));
     stillness.forgiveStop(signs);
     if (loop == null) {
       return Wait.State.RUNNING;
@@ -142,7 +145,7 @@ final class Spinner {
     List<Object> place = Loop.placeOf(frames);
     boolean isOpen = loop.isOpen() || !Loop.placeOf(loop.frames()).equals(place);
     traced = new Traced(place, loop.states(), isOpen, loop.repeats(), loop.yields(), loop.swaps());
-    extendTrust();
+    extendTrust(signs.nanoTime());
     memoryHash = hashMemory(process, signs);
     isNew = before == null;
     if (isOpen) {
@@ -163,7 +166,7 @@ final class Spinner {
 
   private long hashMemory(ProbedProcess process, ThreadSigns signs) {
     return new LoopMemory(process, signs.shimState())
-        .dataOf(process.objectOf(Stacks.stays(frames).get(0).entry()))
+        .dataOf(process.objectOf(Stacks.segments(frames).get(0).entry()))
         .reachedFrom(traced != null && traced.repeats ? traced.states : Set.of())
         .hash();
   }

@@ -2,7 +2,7 @@ package org.initwatch.probe;
 
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
+import org.initwatch.process.Usage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,9 @@ final class Stillness {
   interface Signs {
     long nanoTime();
 
-    Procfs.Usage usage();
+    void pause(long nanos);
+
+    Usage usage();
 
     /** Twice the number of its yields, plus one during a yield; -1 where the shim is not there. */
     long yieldCount();
@@ -50,7 +52,7 @@ final class Stillness {
   private final Set<Long> stacks = new HashSet<>();
   private Set<Long> misleadingStacks = Set.of();
   private long patienceWithThose;
-  private Procfs.@Nullable Usage usage;
+  private @Nullable Usage usage;
   private long yieldCount;
   private long quietSince;
   private long quietTicks;
@@ -64,9 +66,9 @@ final class Stillness {
 
   /** Call this once in each look. */
   void observe(Signs signs) {
-    Procfs.Usage before = usage;
+    Usage before = usage;
     long countBefore = yieldCount;
-    Procfs.Usage now = signs.usage();
+    Usage now = signs.usage();
     usage = now;
     yieldCount = signs.yieldCount();
     long time = signs.nanoTime();
@@ -84,7 +86,7 @@ final class Stillness {
     lastLook = time;
   }
 
-  private boolean isQuiet(Procfs.Usage used, long yields, Signs signs) {
+  private boolean isQuiet(Usage used, long yields, Signs signs) {
     long events = used.transfers() + used.sleeps();
     // On a busy machine, a thread that yields gets too little time to be counted.
     if (yields <= 0 && events == 0 && (used.systemTicks() > 0 || used.userTicks() == 0)) {
@@ -101,7 +103,7 @@ final class Stillness {
   }
 
   // A busy machine charges one now and then to a thread that never enters the kernel.
-  private static boolean isLoneTick(Procfs.Usage used) {
+  private static boolean isLoneTick(Usage used) {
     return used.systemTicks() == 1 && used.transfers() + used.sleeps() == 0;
   }
 
@@ -185,7 +187,7 @@ final class Stillness {
 
   /** The check at the last moment. System time is counted in ticks, so it shows a call late. */
   boolean isOutsideCallsNow(Signs signs) {
-    Procfs.Usage before = usage;
+    Usage before = usage;
     if (before == null
         || !isQuiet(signs.usage().since(before), (signs.yieldCount() - yieldCount) / 2, signs)) {
       return false;
@@ -208,7 +210,7 @@ final class Stillness {
         }
         last = hash;
       }
-      LockSupport.parkNanos(LAST_CHECK_GAP);
+      signs.pause(LAST_CHECK_GAP);
     }
     return false;
   }

@@ -8,7 +8,7 @@ import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.ProcessImage;
-import org.initwatch.model.Stacks;
+import org.initwatch.runtime.Stacks;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the running threads that are worth following. */

@@ -6,10 +6,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import jnr.ffi.Pointer;
-import org.initwatch.elf.ElfFile;
+import org.initwatch.binary.ElfFile;
+import org.initwatch.binary.LoadedObject;
+import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Language;
 import org.initwatch.model.Names;
+import org.initwatch.runtime.Runtimes;
 import org.jspecify.annotations.Nullable;
 
 /** Demangles names and finds source lines, where libstdc++ and libdw are there to do it. */
@@ -28,12 +32,12 @@ public final class Symbolizer implements AutoCloseable {
 
   /** The same frame with readable names and its source line. */
   public Frame enrich(Frame frame, @Nullable LoadedObject object) {
-    if (object == null || frame.java()) {
+    if (object == null || !frame.isNative()) {
       return frame;
     }
     Event.Symbol line = located(object, frame.offset(), demangle(frame.function()));
     return new Frame(
-        false,
+        Language.NATIVE,
         frame.stack(),
         frame.module(),
         frame.offset(),
@@ -77,7 +81,7 @@ public final class Symbolizer implements AutoCloseable {
       return object.file();
     }
     // glibc's are left out: they are slow to unpack, and never where the fault is.
-    String id = Names.isPlumbing(object.path()) ? "" : object.elf().buildId();
+    String id = Runtimes.isSupportLibrary(object.path()) ? "" : object.elf().buildId();
     Path separate =
         id.length() < 4
             ? null

@@ -4,9 +4,16 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.CRC32C;
+import org.initwatch.binary.LoadedObject;
 import org.initwatch.model.Names;
-import org.initwatch.model.ProcessImage;
-import org.initwatch.model.ThreadHistory;
+import org.initwatch.process.Mappings;
+import org.initwatch.process.Registers;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.Usage;
+import org.initwatch.runtime.FunctionRole;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.Runtimes;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a running thread's counters and stack, which it cannot notice. */
@@ -25,22 +32,27 @@ final class ThreadSigns implements Stillness.Signs {
   ThreadSigns(ProbedProcess process, int tid, int ownId) {
     this.process = process;
     this.tid = tid;
-    ProcessImage image = process.image();
-    ThreadHistory thread = image == null ? null : image.thread(ownId);
-    shimState = thread == null ? 0 : thread.stateAddress();
+    long address = process.shimStateAddress(ownId);
+    // A stack that is gone had an earlier thread with this id.
+    shimState = process.memory().tryWord(address).isPresent() ? address : 0;
   }
 
   @Override
   public long nanoTime() {
-    return System.nanoTime();
+    return process.view().nanoTime();
   }
 
   @Override
-  public Procfs.Usage usage() {
-    Procfs.Usage usage = Procfs.usage(process.pid(), tid);
+  public void pause(long nanos) {
+    process.view().pause(nanos);
+  }
+
+  @Override
+  public Usage usage() {
+    Usage usage = process.view().usage(tid);
     long random =
         shimState == 0 ? 0 : process.memory().word(shimState + ShimState.RANDOM_CALLS_OFFSET);
-    return new Procfs.Usage(
+    return new Usage(
         usage.userTicks(), usage.systemTicks(), usage.transfers() + random, usage.sleeps());
   }
 
@@ -52,8 +64,11 @@ final class ThreadSigns implements Stillness.Signs {
   /** Where it last called {@code sched_yield}, as the shim noted it. */
   Registers yieldSite() {
     ByteBuffer site = process.memory().bytes(shimState + ShimState.YIELD_SITE_OFFSET, 24);
-    return Registers.of(site.getLong(8), site.getLong(0))
-        .set(Registers.FRAME_POINTER, site.getLong(16));
+    return process
+        .architecture()
+        .newRegisters()
+        .at(site.getLong(8), site.getLong(0))
+        .withFramePointer(site.getLong(16));
   }
 
   /** The shim's own state, which changes with every yield; zero if there is none. */
@@ -64,15 +79,15 @@ final class ThreadSigns implements Stillness.Signs {
   @Override
   public @Nullable Long stackHash() {
     CRC32C hash = new CRC32C();
-    stack().forEach(range -> hash.update(process.memory().bytes(range.start, range.length)));
+    stack().forEach(range -> hash.update(process.memory().upTo(range.start, range.length)));
     return stack().isEmpty() ? null : hash.getValue();
   }
 
   @Override
   public boolean stackShowsYield() {
     for (Range range : stack()) {
-      ByteBuffer words = process.memory().bytes(range.start, range.length);
-      for (int at = 0; at + 8 <= range.length; at += 8) {
+      ByteBuffer words = process.memory().upTo(range.start, range.length);
+      for (int at = 0; at + 8 <= words.limit(); at += 8) {
         if (process.isCode(words.getLong(at)) && followsYield(words.getLong(at))) {
           return true;
         }
@@ -84,7 +99,7 @@ final class ThreadSigns implements Stillness.Signs {
   private boolean followsYield(long returnAddress) {
     LoadedObject object = process.objectAt(returnAddress);
     return object != null
-        && X86.reachedSlots(process.memory(), returnAddress).stream()
+        && process.architecture().reachedSlots(process.memory(), returnAddress).stream()
             .anyMatch(
                 slot ->
                     yields(object.elf().importAt(slot - object.base()), returnAddress)
@@ -93,23 +108,27 @@ final class ThreadSigns implements Stillness.Signs {
 
   private boolean yields(String function, long returnAddress) {
     return function.endsWith("_yield")
-        || (function.equals("syscall")
-            && X86.passesNumber(process.memory(), returnAddress, X86.SCHED_YIELD));
+        || (Runtimes.roleOf(function) == FunctionRole.RAW_SYSTEM_CALL
+            && process
+                .architecture()
+                .passesNumber(
+                    process.memory(),
+                    returnAddress,
+                    process.architecture().numberOf(SystemCall.Kind.YIELD)));
   }
 
   // A library that was loaded with RTLD_DEEPBIND, or into another namespace, calls glibc directly.
   private boolean isCounted(long slot) {
-    LoadedObject target = process.objectAt(process.memory().word(slot));
+    LoadedObject target = process.memory().tryWord(slot).map(process::objectAt).orElse(null);
     return shimState != 0 && target != null && Names.isShim(target.path());
   }
 
-  // A thread's stack ends below its thread-local storage and its control block. The first thread
-  // has
-  // the kernel's stack instead, unless another thread forked it.
+  // A thread's stack ends below its thread-local storage and its control block. The first
+  // thread has the kernel's stack instead, unless another thread forked it.
   private List<Range> stack() {
     if (stack == null) {
       stack = new ArrayList<>();
-      boolean isFirst = tid == process.pid();
+      boolean isFirst = tid == process.view().pid();
       for (Mappings.Mapping mapping :
           isFirst ? process.mappings().all() : List.<Mappings.Mapping>of()) {
         if (mapping.path().equals("[stack]")) {
@@ -117,9 +136,9 @@ final class ThreadSigns implements Stillness.Signs {
         }
       }
       long top =
-          isFirst && !Procfs.isForkWithoutExec(tid)
+          isFirst && !process.view().isForkWithoutExec()
               ? 0
-              : shimState != 0 ? shimState : NativeLibraries.robustListOf(tid);
+              : shimState != 0 ? shimState : process.view().controlBlockOf(tid);
       Mappings.Mapping mapping = process.mappings().at(top);
       if (mapping != null) {
         stack.add(usedBelow(top & -8, mapping.start()));
@@ -132,7 +151,7 @@ final class ThreadSigns implements Stillness.Signs {
     long start = top;
     for (boolean isUsed = true; isUsed && start > floor && top - start < STACK_LIMIT; ) {
       start = Math.max(floor, start - CHUNK);
-      isUsed = !process.memory().bytes(start, CHUNK).equals(UNTOUCHED);
+      isUsed = process.memory().tryBytes(start, CHUNK).filter(UNTOUCHED::equals).isEmpty();
     }
     return new Range(start, (int) (top - start));
   }

@@ -1,8 +1,8 @@
 package org.initwatch.report;
 
 import java.nio.file.Path;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.model.Run;
-import org.initwatch.rules.Analysis;
 
 /** Keeps apart the report files of ranks that were all started with the same command line. */
 final class RankFiles {

@@ -7,43 +7,86 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Loss;
-import org.initwatch.rules.Analysis;
-import org.initwatch.rules.Finding;
-import org.initwatch.rules.Verdict;
+import org.initwatch.explain.Headlines;
+import org.initwatch.finding.Finding;
+import org.initwatch.finding.Verdict;
+import org.initwatch.policy.Baseline;
+import org.initwatch.policy.BaselineFile;
+import org.initwatch.policy.ExitStatus;
+import org.initwatch.policy.Judgement;
+import org.initwatch.policy.Options;
+import org.initwatch.report.ci.GitHubActions;
+import org.initwatch.report.ci.JUnitReport;
+import org.initwatch.report.ci.JsonReport;
+import org.initwatch.report.ci.SarifReport;
+import org.initwatch.report.ci.Sources;
+import org.initwatch.report.html.HtmlReport;
+import org.initwatch.report.html.TraceReport;
+import org.initwatch.report.text.Terminal;
+import org.initwatch.report.text.TextReport;
 
 /** Writes the reports that were asked for, and decides the exit status. */
 public final class Reports {
-  public static final int EXIT_FINDING = 66;
-  public static final int EXIT_TIMEOUT = 124;
-  public static final int EXIT_OWN_FAILURE = 125;
 
   private Reports() {}
 
-  /**
-   * Returns 0 when the command's own status should stand.
-   *
-   * @param quietWhenClean whether a clean and complete analysis prints nothing
-   */
-  public static int publish(
-      Analysis analysis, Options options, PrintStream text, boolean quietWhenClean) {
-    List<Event.Gap> gaps =
-        analysis.gaps().stream()
-            .filter(
-                gap ->
-                    options.requireComplete()
-                        || (analysis.isWorthTelling(gap)
-                            && (!quietWhenClean
-                                || gap.loss() != Loss.PREDICTION
-                                || options.failOn() == Options.FailOn.HAZARD)))
-            .toList();
+  /** For a command that reads a log or a process. Returns the exit status. */
+  public static int publish(Analysis analysis, Options options, PrintStream text) {
     Judgement judgement = new Judgement(analysis, options);
-    int status = judgement.status();
-    String report = report(judgement, gaps, quietWhenClean);
+    print(judgement, gapsWorthTelling(judgement, false), text, false);
+    return writeFiles(judgement, text, false);
+  }
+
+  /**
+   * For a watched command: says nothing of a clean run, nor of the fingerprints and gaps that it
+   * has {@code told} of. Returns 0 when the command's own status should stand.
+   */
+  public static int publishNews(
+      Analysis analysis, Options options, PrintStream text, Set<Object> told) {
+    Judgement judgement = new Judgement(analysis, options);
+    List<Finding> news =
+        analysis.findings().stream().filter(each -> !told.contains(each.fingerprint())).toList();
+    List<Event.Gap> gaps =
+        gapsWorthTelling(judgement, true).stream().filter(gap -> !told.contains(gap)).toList();
+    if (told.isEmpty()) {
+      print(judgement, gaps, text, true);
+    } else {
+      StringBuilder report = new StringBuilder();
+      news.forEach(finding -> report.append(TextReport.of(finding, analysis)));
+      gaps.forEach(gap -> report.append("initwatch: " + Headlines.describe(gap) + "\n"));
+      show(judgement, gaps, text, report.toString());
+    }
+    return writeFiles(judgement, text, true);
+  }
+
+  private static List<Event.Gap> gapsWorthTelling(Judgement judgement, boolean isWatched) {
+    Options options = judgement.options();
+    boolean predictionCounts = !isWatched || options.failOn() == Options.FailOn.HAZARD;
+    return judgement.analysis().gaps().stream()
+        .filter(
+            gap ->
+                options.requireComplete()
+                    || (judgement.analysis().isWorthTelling(gap)
+                        && (predictionCounts || gap.loss() != Loss.PREDICTION)))
+        .toList();
+  }
+
+  private static void print(
+      Judgement judgement, List<Event.Gap> gaps, PrintStream text, boolean quietWhenClean) {
+    show(judgement, gaps, text, report(judgement, gaps, quietWhenClean));
+  }
+
+  private static void show(
+      Judgement judgement, List<Event.Gap> gaps, PrintStream text, String report) {
     Map<String, String> environment = System.getenv();
-    if (GitHubActions.isRunning(environment)) {
+    if (!GitHubActions.isRunning(environment)) {
+      Terminal.show(text, report);
+    } else if (!report.isEmpty()) {
       GitHubActions actions = new GitHubActions(judgement, gaps, environment);
       text.print(GitHubActions.inert(report) + actions.annotations());
       try {
@@ -51,18 +94,22 @@ public final class Reports {
       } catch (IOException e) {
         text.println("initwatch: cannot write the step summary: " + Failure.reason(e));
       }
-    } else {
-      Terminal.show(text, report);
     }
+  }
+
+  private static int writeFiles(Judgement judgement, PrintStream text, boolean isWatched) {
+    Analysis analysis = judgement.analysis();
+    Options options = judgement.options();
+    int status = judgement.status();
     for (Map.Entry<Options.Output, Path> output : options.outputs().entrySet()) {
       Path file = RankFiles.named(output.getValue(), analysis);
       try {
-        if (!quietWhenClean || !RankFiles.wouldHideAnotherRank(file, analysis)) {
+        if (!isWatched || !RankFiles.wouldHideAnotherRank(file, analysis)) {
           write(file, content(output.getKey(), judgement));
         }
       } catch (IOException e) {
         text.println("initwatch: cannot write " + file + ": " + Failure.reason(e));
-        status = status == 0 ? EXIT_OWN_FAILURE : status;
+        status = status == 0 ? ExitStatus.OWN_FAILURE : status;
       }
     }
     text.flush();
@@ -88,9 +135,9 @@ public final class Reports {
     StringBuilder report = new StringBuilder();
     List<String> notes = new ArrayList<>();
     if (inFull.isEmpty() && !analysis.findings().isEmpty()) {
-      gaps.forEach(gap -> notes.add(Judgement.describe(gap)));
+      gaps.forEach(gap -> notes.add(Headlines.describe(gap)));
     } else if (!quietWhenClean || !inFull.isEmpty() || !gaps.isEmpty()) {
-      report.append(TextReport.of(new Analysis(analysis.runs(), inFull), gaps));
+      report.append(TextReport.of(analysis.withFindings(inFull), gaps));
     }
     for (Finding finding : analysis.findings()) {
       if (judgement.standing(finding) == Judgement.Standing.ACCEPTED) {

@@ -4,14 +4,16 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
-import org.initwatch.log.Journal;
-import org.initwatch.log.LogFolders;
-import org.initwatch.log.LogWriter;
-import org.initwatch.probe.Probe;
-import org.initwatch.probe.Procfs;
-import org.initwatch.rules.Analysis;
+import org.initwatch.probe.Depth;
+import org.initwatch.process.ThreadStatus;
+import org.initwatch.process.live.Procfs;
+import org.initwatch.process.live.PtraceTracer;
+import org.initwatch.store.LogFolders;
+import org.initwatch.store.journal.Journal;
+import org.initwatch.store.queue.LogWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Diagnoses a running process and its descendants from outside, and leaves them as they are. */
@@ -26,12 +28,11 @@ public final class Attachment {
   /** With a {@code log} folder, what was seen is also stored there. */
   public static Analysis diagnose(int pid, @Nullable Path log, @Nullable Duration limit) {
     requireAccess(pid);
-    Probe.Tools tools = new Probe.Tools(tid -> {});
-    try (Recording recording =
-        new Recording(
-            log == null ? null : new LogWriter(LogFolders.create(log, "attach-" + pid)),
-            journalOf(pid),
-            tools.files())) {
+    PtraceTracer tracer = new PtraceTracer(tid -> {});
+    try (Recording recording = new Recording()) {
+      LogWriter writer =
+          log == null ? null : new LogWriter(LogFolders.create(log, "attach-" + pid));
+      recording.follow(journalOf(pid), writer);
       recording.add(
           pid,
           new Event.RunStart(
@@ -43,7 +44,7 @@ public final class Attachment {
               List.of()));
       recording.drain();
       ProcessTree tree = ProcessTree.from(pid);
-      Patrol patrol = new Patrol(recording, tools);
+      Patrol patrol = new Patrol(recording, new LiveProcesses(tracer));
       long start = System.nanoTime();
       boolean found = false;
       int rounds = ROUNDS;
@@ -60,20 +61,20 @@ public final class Attachment {
         }
       }
       if (!found && limit != null && Procfs.isAlive(pid)) {
-        patrol.takeStock(pid, Probe.Depth.SURVEY);
-        recording.add(Patrol.idInLog(pid), new Event.Timeout(limit.toMillis()));
+        patrol.takeStock(pid, Depth.SURVEY);
+        recording.add(patrol.idInLog(pid), new Event.Timeout(limit.toMillis()));
       }
-      for (int round = 0; tools.releaseLateThreads() && round < ROUNDS; round++) {
+      for (int round = 0; tracer.releaseLateThreads() && round < ROUNDS; round++) {
         LockSupport.parkNanos(ROUND_GAP);
       }
-      Analysis analysis = recording.resolve();
+      Analysis analysis = patrol.analyse();
       recording.flush(true);
       return analysis;
     }
   }
 
   private static void requireAccess(int pid) {
-    Procfs.Status status = Procfs.status(pid, pid);
+    ThreadStatus status = Procfs.status(pid, pid);
     if (!Procfs.isAlive(pid)) {
       throw new Failure("there is no process " + pid);
     }

@@ -3,7 +3,7 @@ package org.initwatch.watch;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
-import org.initwatch.probe.Probe;
+import org.initwatch.probe.Depth;
 
 /**
  * The end of one rank ends the whole job, and ranks reach the same fault at slightly different
@@ -16,13 +16,13 @@ final class OtherRanks {
   private OtherRanks() {}
 
   /** Gives the other ranks time to be diagnosed, here or by their own watchers. */
-  static void await(Recording recording, Patrol patrol, ProcessTree tree, Probe.Depth depth) {
+  static void await(Recording recording, Patrol patrol, ProcessTree tree, Depth depth) {
     Run run = recording.run();
     if (!run.hasRanks()) {
       return;
     }
     // The job's launcher may kill this watcher first, because of another rank.
-    recording.resolve();
+    patrol.analyse();
     recording.flush(false);
     for (long start = System.nanoTime(); System.nanoTime() - start < GRACE; ) {
       LockSupport.parkNanos(ROUND_GAP);
@@ -30,7 +30,7 @@ final class OtherRanks {
       patrol.round(tree.unguardedMembers());
     }
     for (int pid : tree.members()) {
-      ProcessImage process = run.image(Patrol.idInLog(pid));
+      ProcessImage process = run.image(patrol.idInLog(pid));
       if (process != null && run.rankOf(process) >= 0) {
         patrol.takeStock(pid, depth);
       }

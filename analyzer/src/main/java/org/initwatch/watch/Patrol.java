@@ -5,41 +5,59 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.initwatch.analysis.Analysis;
+import org.initwatch.analysis.waits.Deadlocks;
 import org.initwatch.event.Event;
 import org.initwatch.event.Loss;
-import org.initwatch.event.Printable;
 import org.initwatch.model.ProcessImage;
+import org.initwatch.probe.Depth;
 import org.initwatch.probe.Probe;
-import org.initwatch.probe.Procfs;
-import org.initwatch.probe.Valgrind;
-import org.initwatch.rules.Deadlocks;
+import org.initwatch.process.ProcessView;
+import org.initwatch.process.live.PtraceTracer;
+import org.initwatch.runtime.ElfFiles;
 import org.jspecify.annotations.Nullable;
 
 /** Probes the processes of a tree, and logs a snapshot of any that is deadlocked. */
 final class Patrol {
   private final Recording recording;
-  private final Probe.Tools tools;
+  private final Processes processes;
+  private final ElfFiles files = new ElfFiles();
   private final Map<Integer, Probe> probes = new HashMap<>();
   private final Set<Integer> deadlocked = new HashSet<>();
   private final Set<Integer> recordedCycles = new HashSet<>();
   private boolean lead;
 
-  Patrol(Recording recording, Probe.Tools tools) {
-    this.recording = recording;
-    this.tools = tools;
+  /** The processes of a machine. */
+  interface Processes {
+    ProcessView view(int pid);
+
+    /** Whether the image is of the program that the process runs now. */
+    boolean runs(int pid, ProcessImage image);
+
+    /** Why the last thread that had to be stopped could not be, or empty. */
+    String whyNotTraced();
   }
 
-  /** Whether a process is newly found deadlocked. */
+  Patrol(Recording recording, Processes processes) {
+    this.recording = recording;
+    this.processes = processes;
+  }
+
+  /** With the symbols that the probes have kept of libraries that are gone. */
+  Analysis analyse() {
+    return Resolver.analyse(recording, files);
+  }
+
+  /** Whether a process is newly found deadlocked. The analysis then has a finding for it. */
   boolean round(List<Integer> pids) {
     probes.keySet().retainAll(new HashSet<>(pids));
     boolean found = false;
     for (int pid : pids) {
       // A process that is gone by the next round is not worth a look.
-      Probe probe = probes.putIfAbsent(pid, new Probe(pid, tools));
-      if (probe != null
-          && !deadlocked.contains(pid)
-          && !probe.isUnchanged()
-          && isDeadlocked(pid, probe)) {
+      Probe probe = probes.get(pid);
+      if (probe == null) {
+        probes.put(pid, newProbe(pid));
+      } else if (!deadlocked.contains(pid) && !probe.isUnchanged() && isDeadlocked(pid, probe)) {
         deadlocked.add(pid);
         found = true;
       }
@@ -47,30 +65,45 @@ final class Patrol {
     return found;
   }
 
+  private Probe newProbe(int pid) {
+    return new Probe(processes.view(pid), files, Deadlocks::stuckIn);
+  }
+
   private boolean isDeadlocked(int pid, Probe probe) {
-    ProcessImage image = imageOf(pid);
-    Event.Snapshot snapshot = probe.look(image, Probe.Depth.LIGHT);
+    Event.Snapshot snapshot = look(pid, probe, Depth.LIGHT);
     lead |= probe.hasLead();
-    noteRefusals(pid, probe);
-    if (probe.wasDenied() && image != null) {
-      // The record that ends a wait comes a moment after the wait, so look twice.
-      if (Deadlocks.areRecordedIn(image) && !recording.lostRecords()) {
-        return !recordedCycles.add(pid);
-      }
-      recordedCycles.remove(pid);
+    if (probe.wasDenied()) {
+      snapshot = recordedDeadlock(pid);
+    } else if (showsDeadlock(pid, snapshot)) {
+      recording.drain();
+      snapshot = look(pid, probe, Depth.FULL);
     }
-    if (snapshot == null || !Deadlocks.areIn(snapshot, image)) {
-      return false;
-    }
-    recording.drain();
-    image = imageOf(pid);
-    snapshot = probe.look(image, Probe.Depth.FULL);
-    noteRefusals(pid, probe);
-    if (snapshot == null || !Deadlocks.areIn(snapshot, image)) {
+    if (snapshot == null || !showsDeadlock(pid, snapshot)) {
       return false;
     }
     recording.add(idInLog(pid), snapshot);
     return true;
+  }
+
+  private boolean showsDeadlock(int pid, Event.@Nullable Snapshot snapshot) {
+    return snapshot != null && Deadlocks.areIn(snapshot, imageOf(pid));
+  }
+
+  // It is logged as a snapshot, so that no later gap can take the ground from under a kill.
+  private Event.@Nullable Snapshot recordedDeadlock(int pid) {
+    ProcessImage image = imageOf(pid);
+    if (image == null
+        || recording.lostRecords()
+        || !Deadlocks.areRecordedIn(recording.run(), image)) {
+      recordedCycles.remove(pid);
+      return null;
+    }
+    // The record that ends a wait comes a moment after the wait, so look twice.
+    if (recordedCycles.add(pid)) {
+      return null;
+    }
+    analyse();
+    return Deadlocks.recordedSnapshot(recording.run(), image);
   }
 
   /** Whether the last round saw something that the next should soon confirm. */
@@ -85,55 +118,39 @@ final class Patrol {
   }
 
   /** Logs where every thread of a process stands. */
-  void takeStock(int pid, Probe.Depth depth) {
-    Probe probe = probes.computeIfAbsent(pid, unused -> new Probe(pid, tools));
-    Event.Snapshot snapshot = deadlocked.contains(pid) ? null : probe.look(imageOf(pid), depth);
-    noteRefusals(pid, probe);
+  void takeStock(int pid, Depth depth) {
+    Probe probe = probes.computeIfAbsent(pid, this::newProbe);
+    Event.Snapshot snapshot = deadlocked.contains(pid) ? null : look(pid, probe, depth);
     if (snapshot != null) {
       recording.add(idInLog(pid), snapshot);
     }
   }
 
-  private void noteRefusals(int pid, Probe probe) {
+  private Event.@Nullable Snapshot look(int pid, Probe probe, Depth depth) {
+    Event.Snapshot snapshot = probe.look(imageOf(pid), depth);
     probe.limits().forEach(limit -> recording.gap(Loss.PROBE, limit));
-    String remedy =
-        " To allow it, run as the same user with kernel.yama.ptrace_scope at most 1, or give the container --cap-add=SYS_PTRACE.";
     if (probe.wasDenied()) {
       recording.gap(
           Loss.PROBE,
           "the threads of "
-              + Procfs.status(pid, pid).name()
-              + " may not be read through /proc, so only cycles of recorded locks can be found: no spins, condition waits or stacks."
-              + remedy);
-    } else if (tools.tracingWasRefused()) {
-      recording.gap(
-          Loss.PROBE,
-          "ptrace was refused, or a debugger is attached, so a spinning thread cannot be told from a working one."
-              + remedy);
+              + processes.view(pid).status(pid).name()
+              + " may not be read through /proc, so only cycles of recorded locks can be found: no spins, condition waits or stacks. "
+              + PtraceTracer.REMEDY);
+    } else if (!processes.whyNotTraced().isEmpty()) {
+      recording.gap(Loss.PROBE, processes.whyNotTraced());
     }
+    return snapshot;
   }
 
   /** The pid that a process knows itself by, which differs in a pid namespace of its own. */
-  static int idInLog(int pid) {
-    int own = Procfs.status(pid, pid).ownId();
+  int idInLog(int pid) {
+    int own = processes.view(pid).status(pid).ownId();
     return own == 0 ? pid : own;
   }
 
   // After an exec without the shim, or with a reused pid, the latest image is another program's.
   private @Nullable ProcessImage imageOf(int pid) {
     ProcessImage image = recording.run().image(idInLog(pid));
-    String executable = Printable.of(Procfs.executable(pid)).replace(" (deleted)", "");
-    return image != null
-            && (executable.isEmpty()
-                || image.start().executable().isEmpty()
-                || isEmulated(pid, image)
-                || image.start().executable().replace(" (deleted)", "").equals(executable))
-        ? image
-        : null;
-  }
-
-  private static boolean isEmulated(int pid, ProcessImage image) {
-    return Valgrind.isTool(Procfs.executable(pid))
-        && Procfs.read(pid, "maps").contains(image.start().executable());
+    return image != null && processes.runs(pid, image) ? image : null;
   }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
-import org.initwatch.probe.Procfs;
+import org.initwatch.process.live.Procfs;
 
 /** The processes under watch: the descendants of one, less the watcher itself. */
 final class ProcessTree {

@@ -1,27 +1,20 @@
 package org.initwatch.watch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
-import org.initwatch.event.Loss;
-import org.initwatch.log.Journal;
-import org.initwatch.log.LogFolders;
-import org.initwatch.log.LogWriter;
-import org.initwatch.model.ProcessImage;
-import org.initwatch.probe.MissingLibraries;
-import org.initwatch.probe.Probe;
-import org.initwatch.probe.Procfs;
-import org.initwatch.report.Options;
+import org.initwatch.policy.Options;
+import org.initwatch.probe.Depth;
+import org.initwatch.process.live.PtraceTracer;
 import org.initwatch.report.Reports;
-import org.initwatch.rules.Analysis;
+import org.initwatch.store.LogFolders;
+import org.initwatch.store.journal.Journal;
+import org.initwatch.store.queue.LogWriter;
 
 /** Follows a running command: drains its journal, probes its processes, and gives the verdict. */
 public final class Watcher {
@@ -35,148 +28,89 @@ public final class Watcher {
 
   private final long began = System.nanoTime();
   private final Pace pace = new Pace();
+  private final Recording recording = new Recording();
   private final Path folder;
-  private final int launcher;
+  private final WatchedCommand command;
   private final boolean temporary;
   private final Options options;
-  private final PrintStream err;
+  private final Announcer announcer;
   private final Journal journal;
-  private final Probe.Tools tools;
-  private final Recording recording;
+  private final PtraceTracer tracer;
   private final ProcessTree tree;
   private final Patrol patrol;
-  private final int command;
-  private boolean killedOnDeadlock;
-  private boolean killAfterReports;
 
-  /**
-   * Prepares to watch.
-   *
-   * @param launcher the process whose descendants are watched, or a JVM whose agent started this
-   * @param command not taken from the journal, where the program could change it
-   * @param temporary whether the log is to be removed if it shows nothing
-   */
+  private enum End {
+    BY_ITSELF,
+    DEADLOCKED,
+    OVERDUE
+  }
+
+  /** {@code temporary} says that the log is to be removed if it shows nothing. */
   public Watcher(
-      Path folder, int launcher, int command, boolean temporary, Options options, PrintStream err) {
+      Path folder, WatchedCommand command, boolean temporary, Options options, PrintStream err) {
     this.folder = folder;
-    this.launcher = launcher;
+    this.command = command;
     this.temporary = temporary;
     this.options = options;
-    this.err = err;
+    announcer = new Announcer(options, err);
     journal = Journal.open(folder.resolve(Journal.FILE_NAME), 0, true);
-    this.command = command;
-    tools = new Probe.Tools(journal::noteStepped);
-    recording = new Recording(new LogWriter(folder), journal, tools.files());
-    tree = isAdopted() ? ProcessTree.only(command) : ProcessTree.below(launcher, command);
-    patrol = new Patrol(recording, tools);
+    recording.follow(journal, new LogWriter(folder));
+    tracer = new PtraceTracer(journal::noteStepped);
+    tree = command.tree();
+    patrol = new Patrol(recording, new LiveProcesses(tracer));
   }
 
   /** Returns the exit status, or 0 where the command's own stands. */
   public int watch() {
-    journal.startHeartbeat();
+    new Heartbeat(journal::showHeartbeat, tracer::nanosInStop).start();
+    End end = End.BY_ITSELF;
     try (recording) {
-      int reported = follow();
-      recording.drain();
-      journal.losses().forEach(gap -> recording.add(0, gap));
-      if (reported == 0) {
-        explainFailedStart();
+      end = follow();
+      // Whoever waits for an adopted JVM would not wait for the reports, so they come first.
+      if (end != End.BY_ITSELF && !command.isAdopted()) {
+        tree.kill(tracer::releaseLateThreads);
       }
-      Analysis analysis = recording.resolve();
-      boolean keep = !temporary || !analysis.findings().isEmpty();
-      if (keep) {
-        recording.flush(true);
-      }
-      int status =
-          Reports.publish(
-              analysis,
-              options,
-              analysis.findings().size() == reported && reported > 0
-                  ? new PrintStream(OutputStream.nullOutputStream(), false, UTF_8)
-                  : err,
-              true);
-      if (status == 0 && killedOnDeadlock) {
-        err.println(
-            "initwatch: the command could not go on and was killed, so its status is that of SIGKILL.");
-      }
-      if (!keep) {
-        LogFolders.remove(folder);
-      } else if (recording.isStored()) {
-        LogFolders.remove(folder.resolve(Journal.FILE_NAME));
-      }
-      if (keep && temporary && Files.exists(folder)) {
-        err.println("initwatch: the log is kept in " + folder);
-      }
-      return status == 0 && Reports.isTooIncomplete(analysis, options) ? EXIT_INCOMPLETE : status;
+      return conclude(end);
     } finally {
-      if (killAfterReports) {
-        tree.kill(tools::releaseLateThreads);
+      if (end != End.BY_ITSELF && command.isAdopted()) {
+        tree.kill(tracer::releaseLateThreads);
       }
     }
   }
 
-  /** Returns when the command has ended, with the number of findings reported before that. */
-  private int follow() {
-    int reported = 0;
+  private End follow() {
     long nextFlush = System.nanoTime();
-    while (!hasEnded()) {
-      tools.releaseLateThreads();
+    while (!command.hasEnded(journal.claimsFinished(), pace.isPatrolDue())) {
+      tracer.releaseLateThreads();
       recording.drain();
       long now = System.nanoTime();
       // A temporary log is most often thrown away, and until it is large the journal has it all.
-      if (now - nextFlush >= 0 && (!temporary || reported > 0)) {
+      if (now - nextFlush >= 0 && (!temporary || announcer.hasTold())) {
         recording.flush(false);
         nextFlush = now + FLUSH_GAP;
       }
       pace.noteEvents(recording.run().eventCount());
       if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.unguardedMembers()))) {
-        OtherRanks.await(
-            recording,
-            patrol,
-            tree,
-            options.killOnDeadlock() ? Probe.Depth.LAST : Probe.Depth.SURVEY);
-        if (options.killOnDeadlock()) {
+        boolean kills = options.killOnDeadlock();
+        OtherRanks.await(recording, patrol, tree, kills ? Depth.LAST : Depth.SURVEY);
+        if (kills) {
           recording.flush(false); // The evidence must outlast the process, whatever becomes of us.
-          kill();
-          killedOnDeadlock = true;
-          break;
+          return End.DEADLOCKED;
         }
-        reported = reportAndKeep();
+        Analysis analysis = patrol.analyse();
+        recording.flush(false);
+        announcer.tellAndKeep(analysis);
       }
       if (isOverdue()) {
-        takeStock(reported);
-        kill();
-        break;
+        takeStock();
+        return End.OVERDUE;
       }
       if (patrol.takeLead()) {
         pace.hurry();
       }
       pace.rest();
     }
-    return reported;
-  }
-
-  // The program can scribble on the flag, and a launcher that is killed never sets it.
-  private boolean hasEnded() {
-    if (isAdopted()) {
-      // Such a JVM says when it is exiting, and waits there for the reports.
-      return journal.claimsFinished() || (pace.isPatrolDue() && !Procfs.isAlive(command));
-    }
-    return (journal.claimsFinished() || pace.isPatrolDue())
-        && !Procfs.isAlive(command)
-        && (journal.claimsFinished() || !Procfs.isAlive(launcher));
-  }
-
-  // No launcher stands between an adopted JVM and whoever waits for it, so the reports come first.
-  private void kill() {
-    if (isAdopted()) {
-      killAfterReports = true;
-    } else {
-      tree.kill(tools::releaseLateThreads);
-    }
-  }
-
-  private boolean isAdopted() {
-    return launcher == command;
+    return End.BY_ITSELF;
   }
 
   private boolean isOverdue() {
@@ -187,58 +121,54 @@ public final class Watcher {
     return limit != null && Duration.ofNanos(System.nanoTime() - start).compareTo(limit) >= 0;
   }
 
-  private void takeStock(int reported) {
+  // A deadlock that was kept is the reason for the time-out, and needs no second.
+  private void takeStock() {
+    if (announcer.hasTold()) {
+      return;
+    }
     // A wait is known only from two looks, and the limit may have come before the first.
-    for (int look = 0; look < LAST_LOOKS && reported == 0; look++) {
+    for (int look = 0; look < LAST_LOOKS; look++) {
       if (patrol.round(tree.unguardedMembers())) {
         return;
       }
       LockSupport.parkNanos(LAST_LOOK_GAP);
     }
     recording.drain();
-    for (int pid : reported == 0 ? tree.members() : List.<Integer>of()) {
-      patrol.takeStock(pid, Probe.Depth.LAST);
-      recording.add(
-          Patrol.idInLog(pid),
-          new Event.Timeout(Objects.requireNonNull(options.timeout()).toMillis()));
+    long limit = Objects.requireNonNull(options.timeout()).toMillis();
+    for (int pid : tree.members()) {
+      patrol.takeStock(pid, Depth.LAST);
+      recording.add(patrol.idInLog(pid), new Event.Timeout(limit));
     }
   }
 
-  private int reportAndKeep() {
-    Analysis analysis = recording.resolve();
-    recording.flush(false);
-    Reports.publish(analysis, options, err, true);
-    err.println(
-        "initwatch: the process is left as it is; end it with kill -9 "
-            + analysis.findings().get(0).origins().get(0).pid());
-    return analysis.findings().size();
+  private int conclude(End end) {
+    recording.drain();
+    journal.losses().forEach(gap -> recording.add(0, gap));
+    if (!announcer.hasTold()) {
+      UnrecordedStart.explain(command, recording);
+    }
+    Analysis analysis = patrol.analyse();
+    boolean keep = !temporary || !analysis.findings().isEmpty();
+    if (keep) {
+      recording.flush(true);
+    }
+    int status = announcer.tell(analysis);
+    if (status == 0 && end == End.DEADLOCKED) {
+      announcer.say(
+          "the command could not go on and was killed, so its status is that of SIGKILL.");
+    }
+    tidyUp(keep);
+    return status == 0 && Reports.isTooIncomplete(analysis, options) ? EXIT_INCOMPLETE : status;
   }
 
-  // The loader gives up before the shim runs, so such a program leaves no record of its own.
-  private void explainFailedStart() {
-    ProcessImage image = recording.run().image(command);
-    if ((image != null && !image.start().executable().isEmpty())
-        || recording.run().whyUnwatched(command) != null) {
-      return;
+  private void tidyUp(boolean keepLog) {
+    if (!keepLog) {
+      LogFolders.remove(folder);
+    } else if (recording.isStored()) {
+      LogFolders.remove(folder.resolve(Journal.FILE_NAME));
     }
-    Event.RunStart start = recording.run().start();
-    String path =
-        start.environment().stream()
-            .filter(variable -> variable.startsWith("LD_LIBRARY_PATH="))
-            .map(variable -> variable.substring(variable.indexOf('=') + 1))
-            .findFirst()
-            .orElse("");
-    List<Event.MissingLibrary> missing =
-        image != null && Objects.equals(image.waitStatus(), 127 << 8)
-            ? MissingLibraries.of(Path.of(start.program()), path, Path.of(start.folder()))
-            : List.of();
-    if (missing.isEmpty()) {
-      recording.gap(
-          Loss.PROCESS,
-          "the command was not watched: it ended before the shim could start, or could not open the journal");
-    } else {
-      recording.add(command, new Event.ProcessStart(launcher, 0, 0, 0, start.program()));
-      missing.forEach(library -> recording.add(command, library));
+    if (keepLog && temporary && Files.exists(folder)) {
+      announcer.say("the log is kept in " + folder);
     }
   }
 }

@@ -24,6 +24,7 @@ public final class RandomEvents {
           "exit",
           "a.B;run;3;B.java",
           "RANK=1",
+          "模型😀",
           "é<&>\"]]>%s$1\\",
           "/",
           "=");
@@ -31,7 +32,11 @@ public final class RandomEvents {
   private RandomEvents() {}
 
   public static Entry entry(Random random) {
-    Class<? extends Event> kind = EventCodec.KINDS.get(random.nextInt(EventCodec.KINDS.size()));
+    return entry(random, List.of(Event.class.getPermittedSubclasses()));
+  }
+
+  public static Entry entry(Random random, List<Class<?>> kinds) {
+    Class<?> kind = kinds.get(random.nextInt(kinds.size()));
     return new Entry(
         number(random), 1 + random.nextInt(2), 1 + random.nextInt(3), (Event) of(kind, random));
   }
@@ -47,7 +52,9 @@ public final class RandomEvents {
           .toList();
     }
     Class<?> plain = (Class<?>) type;
-    if (plain.isRecord()) {
+    if (plain == Resource.class) {
+      return ResourceCodes.ALL.get(random.nextInt(ResourceCodes.ALL.size()));
+    } else if (plain.isRecord()) {
       return record(plain, random);
     } else if (plain.isEnum()) {
       return plain.getEnumConstants()[random.nextInt(plain.getEnumConstants().length)];
@@ -63,10 +70,14 @@ public final class RandomEvents {
 
   private static Object record(Class<?> type, Random random) {
     try {
-      return type.getConstructors()[0].newInstance(
-          Arrays.stream(type.getRecordComponents())
-              .map(part -> of(part.getGenericType(), random))
-              .toArray());
+      return type.getConstructor(
+              Arrays.stream(type.getRecordComponents())
+                  .map(part -> part.getType())
+                  .toArray(Class<?>[]::new))
+          .newInstance(
+              Arrays.stream(type.getRecordComponents())
+                  .map(part -> of(part.getGenericType(), random))
+                  .toArray());
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(type.getName(), e);
     }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.initwatch.process.Usage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,7 +18,7 @@ class StillnessTest {
 
   private static final class FakeThread implements Stillness.Signs {
     long time;
-    Procfs.Usage usage = new Procfs.Usage(0, 0, 0, 0);
+    Usage usage = new Usage(0, 0, 0, 0);
     long yieldCount;
     long stack;
     long stackStep;
@@ -30,7 +31,10 @@ class StillnessTest {
     }
 
     @Override
-    public Procfs.Usage usage() {
+    public void pause(long nanos) {}
+
+    @Override
+    public Usage usage() {
       return usage;
     }
 
@@ -54,7 +58,7 @@ class StillnessTest {
   private void watch(int looks, long user, long system, long transfers, long sleeps, long yields) {
     for (int i = 0; i < looks; i++) {
       thread.time += LOOK_GAP;
-      thread.usage = thread.usage.since(new Procfs.Usage(-user, -system, -transfers, -sleeps));
+      thread.usage = thread.usage.since(new Usage(-user, -system, -transfers, -sleeps));
       thread.yieldCount += 2 * yields;
       stillness.observe(thread);
     }

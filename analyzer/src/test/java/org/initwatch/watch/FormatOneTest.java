@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import org.initwatch.rules.Analysis;
-import org.initwatch.rules.Finding;
-import org.initwatch.rules.Verdict;
+import org.initwatch.analysis.Analysis;
+import org.initwatch.finding.Finding;
+import org.initwatch.finding.Verdict;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,7 +42,7 @@ class FormatOneTest {
     assertEquals(
         List.of(Verdict.DEADLOCK, Verdict.CRASH, Verdict.HAZARD),
         findings.stream().map(Finding::severity).toList());
-    assertEquals("init-reentry", findings.get(0).rule());
+    assertEquals("init-reentry", findings.get(0).rule().id());
     assertTrue(
         findings
             .get(0)
@@ -57,13 +57,14 @@ class FormatOneTest {
   void theJournalOfARecordingGivesItsDeadlock() {
     List<Finding> findings = findings("record");
 
-    assertEquals(List.of("lock-cycle"), findings.stream().map(Finding::rule).toList());
+    assertEquals(
+        List.of("lock-cycle"), findings.stream().map(finding -> finding.rule().id()).toList());
     assertEquals(List.of("steps"), findings.get(0).participants());
     assertEquals(2, findings.get(0).threads().size());
   }
 
   private List<Finding> findings(String run) {
-    Analysis analysis = Analysis.of(Recording.readAll(List.of(folder.resolve(run)), unused -> {}));
+    Analysis analysis = Analysis.of(StoredRuns.readAll(List.of(folder.resolve(run)), unused -> {}));
     assertEquals(List.of(), analysis.gaps());
     return analysis.findings();
   }

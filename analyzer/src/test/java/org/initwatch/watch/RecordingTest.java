@@ -21,23 +21,23 @@ import net.jqwik.api.Property;
 import net.jqwik.api.lifecycle.AfterTry;
 import net.jqwik.api.lifecycle.BeforeTry;
 import org.initwatch.Damage;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Entry;
-import org.initwatch.event.EventCodec;
 import org.initwatch.event.Failure;
 import org.initwatch.event.RandomEvents;
-import org.initwatch.log.Journal;
-import org.initwatch.log.JournalWriter;
-import org.initwatch.log.LogFolders;
-import org.initwatch.log.LogReader;
-import org.initwatch.log.SyntheticLog;
-import org.initwatch.probe.ElfFiles;
-import org.initwatch.report.DiffReport;
-import org.initwatch.report.LibsReport;
-import org.initwatch.report.Options;
+import org.initwatch.finding.Verdict;
+import org.initwatch.policy.ExitStatus;
+import org.initwatch.policy.Options;
 import org.initwatch.report.Reports;
-import org.initwatch.report.Timeline;
-import org.initwatch.rules.Analysis;
-import org.initwatch.rules.Verdict;
+import org.initwatch.report.inventory.DiffReport;
+import org.initwatch.report.inventory.LibsReport;
+import org.initwatch.report.text.Timeline;
+import org.initwatch.runtime.ElfFiles;
+import org.initwatch.store.LogFolders;
+import org.initwatch.store.journal.Journal;
+import org.initwatch.store.journal.JournalWriter;
+import org.initwatch.store.queue.LogReader;
+import org.initwatch.store.queue.SyntheticLog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -125,12 +125,12 @@ class RecordingTest {
   @Property(seed = "2", tries = 150)
   void eventsThatMakeNoSenseStillGiveEveryReport(@ForAll Random random) {
     Analysis analysis;
-    try (Recording recording = new Recording(null, null, new ElfFiles())) {
+    try (Recording recording = new Recording()) {
       for (int i = 0; i < 150; i++) {
         Entry entry = RandomEvents.entry(random);
-        recording.learn(EventCodec.encode(entry));
+        recording.learn(entry);
       }
-      analysis = recording.resolve();
+      analysis = Resolver.analyse(recording, new ElfFiles());
     }
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrintStream out = new PrintStream(text, true, UTF_8);
@@ -139,12 +139,12 @@ class RecordingTest {
             .map(each -> each.key() + "=" + folder.resolve(each.key()))
             .toList();
 
-    int status = Reports.publish(analysis, Options.parse(files), out, false);
+    int status = Reports.publish(analysis, Options.parse(files), out);
     Timeline.print(analysis.runs().get(0), out);
     LibsReport.print(analysis.runs(), out);
     DiffReport.print(analysis, analysis, out);
 
-    assertNotEquals(Reports.EXIT_OWN_FAILURE, status, text.toString(UTF_8));
+    assertNotEquals(ExitStatus.OWN_FAILURE, status, text.toString(UTF_8));
   }
 
   private Path record(String run) throws IOException {
@@ -160,6 +160,7 @@ class RecordingTest {
   }
 
   private Analysis analyse(String... runs) {
-    return Analysis.of(Recording.readAll(Stream.of(runs).map(folder::resolve).toList(), run -> {}));
+    return Analysis.of(
+        StoredRuns.readAll(Stream.of(runs).map(folder::resolve).toList(), run -> {}));
   }
 }

@@ -187,7 +187,7 @@ public final class Benchmark {
               "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
               "-cp",
               classes,
-              "org.initwatch.log.SyntheticLog",
+              "org.initwatch.store.queue.SyntheticLog",
               events,
               events));
     }

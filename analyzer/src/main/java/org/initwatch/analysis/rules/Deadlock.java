@@ -1,0 +1,87 @@
+package org.initwatch.analysis.rules;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.initwatch.analysis.story.Story;
+import org.initwatch.analysis.waits.Node;
+import org.initwatch.analysis.waits.WaitChain;
+import org.initwatch.event.Activity;
+import org.initwatch.event.Resource;
+import org.initwatch.event.Wait;
+import org.initwatch.finding.Act;
+import org.initwatch.model.Span;
+import org.initwatch.runtime.Stacks;
+import org.jspecify.annotations.Nullable;
+
+/** A chain of stuck threads with the story of each, which is what a {@link DeadlockRule} judges. */
+final class Deadlock {
+  private final List<Node> threads;
+  private final boolean closed;
+  private final List<Story> stories = new ArrayList<>();
+
+  Deadlock(WaitChain chain) {
+    threads = chain.threads();
+    closed = chain.closed() || (threads.size() == 1 && holdsWhatItWaitsFor(chain.last()));
+    for (int i = 0; i < threads.size(); i++) {
+      stories.add(tell(threads.get(i), waitFor(i)));
+    }
+  }
+
+  private static boolean holdsWhatItWaitsFor(Node node) {
+    return node.thread().holds().stream()
+        .anyMatch(hold -> hold.address() == node.waiting().address());
+  }
+
+  private Story tell(Node node, @Nullable Wait waitForIt) {
+    Story story = new Story(node.process().image(), node.thread());
+    Stacks.Segment outer = Stacks.reentered(node.frames());
+    if (waitForIt != null && waitForIt.resource().kind().isTaken()) {
+      story.holds(waitForIt);
+    } else if (outer != null && !closed && node == last()) {
+      story.isInside(outer);
+    }
+    story.endsWith(Act.of(node.waiting()));
+    return story;
+  }
+
+  /** The wait of the thread before, which is for this one; null for the first of an open chain. */
+  @Nullable Wait waitFor(int index) {
+    return index > 0 ? threads.get(index - 1).waiting() : closed ? last().waiting() : null;
+  }
+
+  List<Node> threads() {
+    return threads;
+  }
+
+  Node last() {
+    return threads.get(threads.size() - 1);
+  }
+
+  /** Whether the last thread waits for something that the first is known to own. */
+  boolean isClosed() {
+    return closed;
+  }
+
+  List<Story> stories() {
+    return stories;
+  }
+
+  List<Resource> awaited() {
+    return threads.stream().map(Node::awaited).toList();
+  }
+
+  List<Activity> activities() {
+    return stories.stream().flatMap(story -> story.spans().stream()).map(Span::activity).toList();
+  }
+
+  /** Whether it is one thread, held up by an outer call of its own. */
+  boolean waitsForItself() {
+    return threads.size() == 1 && (closed || last().reentersLibrary());
+  }
+
+  /** Whether a thread waits for an initialisation, or is starting a tool. */
+  boolean involvesStartUp() {
+    return awaited().stream().anyMatch(Resource::isInitialisation)
+        || activities().stream().anyMatch(Activity::isToolStart);
+  }
+}

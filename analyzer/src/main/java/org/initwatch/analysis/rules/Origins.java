@@ -1,0 +1,46 @@
+package org.initwatch.analysis.rules;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.initwatch.event.Activity;
+import org.initwatch.event.Event;
+import org.initwatch.finding.Finding;
+import org.initwatch.model.ProcessImage;
+import org.initwatch.model.Run;
+import org.initwatch.model.Span;
+import org.jspecify.annotations.Nullable;
+
+/** Says in which process, rank and test a finding is. */
+final class Origins {
+  private Origins() {}
+
+  /** The test is the one that {@code within} is part of, or else one that is running. */
+  static Finding.Origin of(Run run, ProcessImage process, @Nullable Span within) {
+    Event.Snapshot snapshot = process.snapshot();
+    String program =
+        process.program().isEmpty() && snapshot != null ? snapshot.name() : process.program();
+    String test =
+        testAround(within)
+            .or(() -> lastTest(process.threads().stream().flatMap(t -> t.openSpans().stream())))
+            .map(Span::name)
+            .orElse("");
+    return new Finding.Origin(
+        program, process.pid(), run.start().host(), run.rankOf(process), test);
+  }
+
+  /** The same, with the test that was running at a moment, on whichever thread. */
+  static Finding.Origin at(Run run, ProcessImage process, @Nullable Span within, long time) {
+    Stream<Span> running =
+        process.spans().stream()
+            .filter(span -> span.start() <= time && (span.isOpen() || time <= span.end()));
+    return of(run, process, testAround(within).or(() -> lastTest(running)).orElse(null));
+  }
+
+  private static Optional<Span> testAround(@Nullable Span span) {
+    return span == null ? Optional.empty() : lastTest(span.path().stream());
+  }
+
+  private static Optional<Span> lastTest(Stream<Span> spans) {
+    return spans.filter(span -> span.activity() == Activity.TEST).reduce((outer, inner) -> inner);
+  }
+}

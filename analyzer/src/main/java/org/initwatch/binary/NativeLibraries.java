@@ -1,0 +1,112 @@
+package org.initwatch.binary;
+
+import java.util.HashMap;
+import java.util.Map;
+import jnr.ffi.LibraryLoader;
+import jnr.ffi.Pointer;
+import org.initwatch.event.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** The C libraries that the probe calls. Each is loaded on first use, and may be missing. */
+public final class NativeLibraries {
+  public static final String REMEDY =
+      "Use a system with glibc, and set TMPDIR to a folder that is not mounted noexec.";
+
+  /** A library's functions, or the error that kept it from loading. */
+  private static final Map<Class<?>, Object> LOADED = new HashMap<>();
+
+  /** From glibc. */
+  public interface C {
+    long ptrace(int request, int tid, long address, long data);
+
+    long ptrace(int request, int tid, long address, long[] data);
+
+    long syscall(long number, long first, long[] second, long[] third);
+
+    int waitpid(int tid, @jnr.ffi.annotations.Out int[] status, int options);
+
+    int open(String path, int flags);
+
+    int close(int descriptor);
+
+    String gnu_get_libc_version();
+
+    void free(Pointer memory);
+  }
+
+  /** From libstdc++. */
+  public interface Demangler {
+    @Nullable Pointer __cxa_demangle(String name, long buffer, long length, long status);
+  }
+
+  /** From elfutils. A "die" is a Dwarf_Die, which holds no pointer to itself and can be copied. */
+  public interface Dwarf {
+    long dwarf_begin(int descriptor, int command);
+
+    int dwarf_end(long dwarf);
+
+    int dwarf_nextcu(
+        long dwarf,
+        long offset,
+        long[] next,
+        long[] headerSize,
+        long abbreviations,
+        long addressSize,
+        long offsetSize);
+
+    long dwarf_offdie(long dwarf, long offset, long[] die);
+
+    int dwarf_haspc(long[] die, long address);
+
+    long dwarf_getsrc_die(long[] die, long address);
+
+    int dwarf_lineno(long line, int[] number);
+
+    @Nullable String dwarf_linesrc(long line, long time, long length);
+  }
+
+  private NativeLibraries() {}
+
+  public static @Nullable C c() {
+    return load(C.class, "libc.so.6");
+  }
+
+  public static @Nullable Demangler demangler() {
+    return load(Demangler.class, "libstdc++.so.6");
+  }
+
+  public static @Nullable Dwarf dwarf() {
+    return load(Dwarf.class, "libdw.so.1");
+  }
+
+  /** JNR may then have left its half-unpacked library to a shutdown hook. */
+  public static synchronized boolean anyFailedToLoad() {
+    return LOADED.values().stream().anyMatch(Throwable.class::isInstance);
+  }
+
+  /** Why {@link #c} gives null. */
+  public static String whyNoC() {
+    return "initwatch cannot call libc.so.6 (" + whyNotLoaded(C.class) + ")";
+  }
+
+  static synchronized String whyNotLoaded(Class<?> functions) {
+    return LOADED.get(functions) instanceof Throwable error
+        ? Failure.reason(error).lines().findFirst().orElse("")
+        : "";
+  }
+
+  static synchronized <T> @Nullable T load(Class<T> functions, String file) {
+    Object loaded = LOADED.computeIfAbsent(functions, unused -> tryToLoad(functions, file));
+    return functions.isInstance(loaded) ? functions.cast(loaded) : null;
+  }
+
+  private static Object tryToLoad(Class<?> functions, String file) {
+    try {
+      // Generating stubs would take longer than all the calls that they would speed up.
+      System.setProperty("jnr.ffi.asm.enabled", "false");
+      return LibraryLoader.create(functions).failImmediately().load(file);
+    } catch (LinkageError | RuntimeException missing) {
+      return missing;
+    }
+  }
+}

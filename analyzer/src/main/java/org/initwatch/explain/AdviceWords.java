@@ -1,0 +1,57 @@
+package org.initwatch.explain;
+
+import java.util.List;
+import org.initwatch.finding.Advice;
+import org.initwatch.finding.Facts;
+import org.initwatch.finding.Finding;
+import org.initwatch.finding.Workaround;
+import org.initwatch.runtime.Runtimes;
+
+/** A finding's advice in words. */
+public final class AdviceWords {
+  private AdviceWords() {}
+
+  public static String fix(Finding finding) {
+    Advice advice = finding.advice();
+    String text =
+        finding.facts() instanceof Facts.Crash crash && !crash.uninitialised().isEmpty()
+            ? "initialise on first use, or decline until the constructor has run; or link its caller against it, so that glibc orders the two"
+            : Runtimes.fix(advice.situation()).orElse(Explanation.of(finding.rule()).fix());
+    return advice.culprit().isEmpty() ? text : advice.culprit() + ": " + text;
+  }
+
+  /** Empty if it has no workaround. */
+  public static String tryNow(Finding finding) {
+    Workaround workaround = finding.advice().workaround();
+    if (workaround == null) {
+      return "";
+    }
+    String what =
+        switch (workaround.kind()) {
+          case SET -> workaround.name() + "=" + workaround.value();
+          case UNSET -> "unset " + workaround.name();
+          case CALL_FIRST ->
+              "%s(\"%s\") in main, before any other thread starts"
+                  .formatted(workaround.name(), workaround.value());
+        };
+    return what + Runtimes.effectOf(workaround).map(effect -> " (" + effect + ")").orElse("");
+  }
+
+  public static List<String> triggers(Finding finding) {
+    return finding.advice().triggers().stream().map(AdviceWords::trigger).toList();
+  }
+
+  private static String trigger(Advice.Trigger trigger) {
+    if (trigger instanceof Advice.FailedLoad failed) {
+      return "%s had failed in %s: %s"
+          .formatted(
+              Titles.of(failed.load()),
+              Titles.of(failed.within()),
+              failed.error().isEmpty()
+                  ? failed.load().name() + " was not found, or could not be loaded"
+                  : failed.error());
+    }
+    return Titles.of(((Advice.ExitInside) trigger).within())
+        + " called exit(), which ran the exit handlers in the middle of it";
+  }
+}

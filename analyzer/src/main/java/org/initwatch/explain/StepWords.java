@@ -1,0 +1,108 @@
+package org.initwatch.explain;
+
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import org.initwatch.event.Resource;
+import org.initwatch.event.Signals;
+import org.initwatch.finding.Act;
+import org.initwatch.finding.Step;
+import org.initwatch.finding.Subject;
+import org.initwatch.runtime.Naming;
+import org.initwatch.runtime.Runtimes;
+
+/** Steps, acts and resources in words. */
+public final class StepWords {
+  /** These have the function before them as their subject, and the others the library. */
+  private static final Set<Act.Verb> OF_THE_FUNCTION =
+      EnumSet.of(
+          Act.Verb.HOLDS_AS_IT_WAITS,
+          Act.Verb.TAKES,
+          Act.Verb.WOULD_WAIT,
+          Act.Verb.WOULD_WAIT_TO_LINK);
+
+  private StepWords() {}
+
+  /** Who acts, such as {@code libblas.so.3 constructor}. */
+  public static String subject(Step step) {
+    Subject subject = step.subject();
+    if (subject instanceof Subject.Code code) {
+      return code.name();
+    } else if (subject instanceof Subject.InProgress inProgress) {
+      return Titles.of(inProgress.operation());
+    } else if (subject instanceof Subject.Destructor destructor) {
+      return destructor.library() + " destructor";
+    } else if (subject instanceof Subject.MoreConstructors more) {
+      return more.count() + " more constructors";
+    }
+    return subject instanceof Subject.Earlier ? "earlier" : "any constructor that does";
+  }
+
+  /** What they do, such as {@code calls omp_get_num_places}. */
+  public static String action(Step step) {
+    String text =
+        (step.function() + (step.callee().isEmpty() ? "" : " calls " + step.callee())).strip();
+    for (Act act : step.acts()) {
+      text += (text.isEmpty() ? "" : OF_THE_FUNCTION.contains(act.verb()) ? " " : ", ") + of(act);
+    }
+    return text;
+  }
+
+  public static String of(Act act) {
+    boolean isStartUp = act.resource() == Resource.RUNTIME_START;
+    return switch (act.verb()) {
+      case RUNS -> "is running";
+      case WAITS -> "waits for " + awaited(act);
+      case SPINS -> isStartUp ? "spins on its init lock" : "spins on " + awaited(act);
+      case SLEEPS -> "sleeps in " + act.name();
+      case IS_STOPPED -> "is stopped";
+      case IDLES -> "is " + (act.name().isEmpty() ? "idle" : act.name());
+      case IS_UNSEEN -> "is in a state that could not be read";
+      case HOLDS, HOLDS_AS_IT_WAITS ->
+          isStartUp ? "starts up, holds its init lock" : "holds " + resource(act);
+      case HAS_NOT_RETURNED -> "has not returned";
+      case RUNS_PENDING_CONSTRUCTORS -> "still loading: pending constructors run";
+      case RUNS_EXIT_HANDLERS -> "runs the exit handlers";
+      case GETS_SIGNAL -> "gets " + Signals.crashName(act.number());
+      case DIED -> "got " + Signals.crashName(act.number());
+      case NEEDS -> "needs " + act.name();
+      case COULD_NOT_START -> "could not start";
+      case STARTED -> "started " + act.name();
+      case DID_NOT_CALL -> "did not call " + act.name();
+      case TAKES -> "takes " + resource(act);
+      case WOULD_WAIT ->
+          "would wait for " + (isJoin(act) ? "thread " + act.number() : resource(act));
+      case WOULD_WAIT_TO_LINK ->
+          "would wait for " + resource(act) + " as the JVM looks up native code";
+      case WOULD_WAIT_FOR_EVER -> "would wait for ever for " + resource(act);
+    };
+  }
+
+  private static boolean isJoin(Act act) {
+    return act.resource() == Resource.THREAD && act.number() != 0;
+  }
+
+  private static String awaited(Act act) {
+    return isJoin(act)
+        ? "thread " + (act.name().isEmpty() ? act.number() : '"' + act.name() + '"') + " to end"
+        : resource(act);
+  }
+
+  /** "the loader lock", "mutex stats_lock", "a semaphore". */
+  static String resource(Act act) {
+    Resource resource = act.resource();
+    if (resource == Resource.RUNTIME_START) {
+      return act.name() + "'s start-up";
+    }
+    if (resource == Resource.RUNTIME_LOCK) {
+      return Naming.resource("an", "internal lock", act.name());
+    }
+    // Where no runtime of this release knows it, its own name says most.
+    String noun =
+        resource == Resource.SPIN_FLAG
+            ? "flag"
+            : resource.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return Runtimes.describe(resource, act.name())
+        .orElseGet(() -> Naming.resource("a", noun, act.name()));
+  }
+}

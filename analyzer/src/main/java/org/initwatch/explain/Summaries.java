@@ -1,0 +1,114 @@
+package org.initwatch.explain;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import org.initwatch.event.Resource;
+import org.initwatch.event.Signals;
+import org.initwatch.finding.Act;
+import org.initwatch.finding.Facts;
+import org.initwatch.finding.Finding;
+import org.initwatch.finding.RuleId;
+
+/** Says in a sentence or two what a finding is. */
+public final class Summaries {
+  private static final int LISTED_RESOURCES = 6;
+
+  private Summaries() {}
+
+  public static String of(Finding finding) {
+    Facts facts = finding.facts();
+    if (facts instanceof Facts.Deadlock deadlock) {
+      return deadlock(finding, deadlock);
+    } else if (facts instanceof Facts.Crash crash) {
+      return crash(crash);
+    } else if (facts instanceof Facts.Stall stall) {
+      return stall(stall);
+    } else if (facts instanceof Facts.MissingLibrary missing) {
+      return "The program could not start: %s was not found. It is needed by %s."
+          .formatted(missing.name(), missing.neededBy());
+    } else if (facts instanceof Facts.NearMiss miss) {
+      return "%s ran another load's pending constructors in the middle of %s's start-up. One that called %s would hang."
+          .formatted(Titles.of(miss.load()), miss.runtime(), miss.runtime());
+    }
+    return schedule(finding.rule(), ((Facts.Schedule) facts).takes());
+  }
+
+  private static String deadlock(Finding finding, Facts.Deadlock facts) {
+    List<Finding.Actor> threads = finding.threads();
+    Finding.Actor last = threads.get(threads.size() - 1);
+    String who =
+        "Thread \"" + last.name() + "\"" + (threads.size() > 1 ? " (" + last.tid() + ")" : "");
+    String what = StepWords.resource(last.doing());
+    return switch (finding.rule()) {
+      case FORK_INHERITED ->
+          "This forked child waits for "
+              + what
+              + " that only a thread of its parent could release.";
+      case HANDLER_THREAD ->
+          "%s is the handler thread of %s, and waits in a callback for work that only it can do."
+              .formatted(who, facts.waitingLibrary());
+      case SELF_WAIT, INIT_REENTRY, STARTUP_HOOK ->
+          who + " waits for " + what + howItWaitsForItself(facts, last.doing().resource());
+      default ->
+          facts.closed()
+              ? cycle(threads)
+              : who + " waits for " + what + whyNobodyReleases(facts, threads.size());
+    };
+  }
+
+  private static String howItWaitsForItself(Facts.Deadlock facts, Resource awaited) {
+    if (!facts.closed()) {
+      return " in a library that it has entered twice.";
+    }
+    return awaited.isInitialisation() ? ", which it began itself." : ", which it holds itself.";
+  }
+
+  private static String whyNobodyReleases(Facts.Deadlock facts, int threads) {
+    if (facts.ownerHasEnded()) {
+      return ", whose owner has ended.";
+    }
+    return threads == 1
+        ? ", and no thread is left that could release it."
+        : ", and holds up the only threads that could release it.";
+  }
+
+  private static String cycle(List<Finding.Actor> threads) {
+    return threads.size()
+        + " threads wait for each other, through "
+        + threads.stream()
+            .map(Finding.Actor::doing)
+            .map(act -> act.resource() == Resource.THREAD ? "a join" : StepWords.resource(act))
+            .distinct()
+            .limit(LISTED_RESOURCES)
+            .collect(Collectors.joining(" and ", "", "."));
+  }
+
+  private static String crash(Facts.Crash crash) {
+    return Signals.crashName(crash.signal())
+        + " during "
+        + Titles.of(crash.during())
+        + (crash.uninitialised().isEmpty()
+            ? "."
+            : ": " + crash.uninitialised() + " was called before its own constructor had run.");
+  }
+
+  private static String stall(Facts.Stall stall) {
+    return "Not finished after "
+        + stall.limitMillis() / 1000.0
+        + (stall.awaitsAlarm()
+            ? " s. It would be a deadlock, but for an alarm or timer whose handler may yet end the wait."
+            : " s; no deadlock was established.")
+        + (stall.open().isEmpty()
+            ? ""
+            : stall.open().stream()
+                .map(Titles::of)
+                .collect(Collectors.joining(" > ", " Still open: ", ".")));
+  }
+
+  private static String schedule(RuleId rule, List<Act> takes) {
+    String locks = takes.stream().map(StepWords::resource).collect(Collectors.joining(" and "));
+    return rule == RuleId.JOIN_UNDER_LOCK
+        ? "A thread waits for another under " + locks + ", which the other uses too."
+        : takes.size() + " threads take " + locks + " in an order that can deadlock.";
+  }
+}

@@ -1,0 +1,78 @@
+package org.initwatch.finding;
+
+import org.initwatch.event.Resource;
+import org.initwatch.event.Wait;
+
+/**
+ * Something that a thread does, or would do.
+ *
+ * @param name the resource's label, or what the verb says it is
+ * @param number the awaited thread or zero, or what the verb says it is
+ */
+public record Act(Verb verb, Resource resource, String name, int number) {
+  /** What is done. */
+  public enum Verb {
+    RUNS,
+    WAITS,
+    SPINS,
+    /** The name is the call. */
+    SLEEPS,
+    IS_STOPPED,
+    /** The name is what its runtime keeps it for, or empty. */
+    IDLES,
+    IS_UNSEEN,
+    HOLDS,
+    /** The same, where the next step is the wait of this very code. */
+    HOLDS_AS_IT_WAITS,
+    HAS_NOT_RETURNED,
+    RUNS_PENDING_CONSTRUCTORS,
+    RUNS_EXIT_HANDLERS,
+    /** The number is the signal. */
+    GETS_SIGNAL,
+    /** The number is the signal. */
+    DIED,
+    /** The name is a library. */
+    NEEDS,
+    COULD_NOT_START,
+    /** The name is a runtime. */
+    STARTED,
+    /** The name is a runtime. */
+    DID_NOT_CALL,
+    TAKES,
+    WOULD_WAIT,
+    /** The same, in a look-up that a virtual machine makes for it. */
+    WOULD_WAIT_TO_LINK,
+    WOULD_WAIT_FOR_EVER
+  }
+
+  public static Act of(Verb verb) {
+    return of(verb, "");
+  }
+
+  public static Act of(Verb verb, String name) {
+    return of(verb, Resource.NONE, name);
+  }
+
+  public static Act of(Verb verb, int number) {
+    return new Act(verb, Resource.NONE, "", number);
+  }
+
+  public static Act of(Verb verb, Resource resource, String label) {
+    return new Act(verb, resource, label, 0);
+  }
+
+  /** What a thread was seen to do. */
+  public static Act of(Wait wait) {
+    Verb verb =
+        switch (wait.state()) {
+          case RUNNING -> Verb.RUNS;
+          case BLOCKED -> Verb.WAITS;
+          case SPINNING, POLLING -> Verb.SPINS;
+          case EXTERNAL, PAUSED -> Verb.SLEEPS;
+          case STOPPED -> Verb.IS_STOPPED;
+          case HOUSEKEEPING -> Verb.IDLES;
+        };
+    return new Act(
+        verb, wait.resource(), wait.label(), wait.owners().isEmpty() ? 0 : wait.owners().get(0));
+  }
+}

@@ -1,0 +1,23 @@
+package org.initwatch.finding;
+
+import java.util.List;
+import org.initwatch.model.Operation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do about a finding.
+ *
+ * @param culprit the library or class to change, or empty
+ * @param situation from which the fix is chosen
+ */
+public record Advice(
+    String culprit, Situation situation, @Nullable Workaround workaround, List<Trigger> triggers) {
+
+  /** What went wrong earlier, and may have set the fault off. */
+  public sealed interface Trigger {}
+
+  /** The error is empty if the program did not ask for it. */
+  public record FailedLoad(Operation load, Operation within, String error) implements Trigger {}
+
+  public record ExitInside(Operation within) implements Trigger {}
+}

@@ -1,0 +1,2 @@
+/** The view of a running process, through /proc and ptrace. */
+package org.initwatch.process.live;

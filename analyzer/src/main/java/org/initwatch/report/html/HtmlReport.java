@@ -1,0 +1,55 @@
+package org.initwatch.report.html;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.initwatch.analysis.Analysis;
+import org.initwatch.policy.Judgement;
+import org.initwatch.report.ci.JsonReport;
+import org.initwatch.report.text.TextReport;
+
+/** One page that needs nothing else. Names reach it only as JSON strings or as escaped text. */
+public final class HtmlReport {
+  private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+
+  private HtmlReport() {}
+
+  public static String of(Judgement judgement) throws IOException {
+    Analysis analysis = judgement.analysis();
+    Map<String, String> parts =
+        Map.of(
+            "verdict", analysis.verdict().word(),
+            "style", resource("page.css"),
+            "text", escaped(TextReport.of(analysis, analysis.gaps())),
+            "report", inScript(JsonReport.of(judgement)),
+            "history", inScript(HtmlHistory.of(analysis)),
+            "script",
+                resource("dom.js")
+                    + resource("findings.js")
+                    + resource("timeline.js")
+                    + resource("page.js"));
+    // In one pass, so that a name that looks like a slot stays a name.
+    return SLOT.matcher(resource("page.html"))
+        .replaceAll(slot -> Matcher.quoteReplacement(parts.getOrDefault(slot.group(1), "")));
+  }
+
+  private static String escaped(String text) {
+    return text.replace("&", "&amp;").replace("<", "&lt;");
+  }
+
+  // Entities are not decoded in a script element, and "</script" or "<!--" would end or derail it.
+  private static String inScript(String json) {
+    return json.replace("<", "\\u003c");
+  }
+
+  private static String resource(String name) throws IOException {
+    try (InputStream in = HtmlReport.class.getResourceAsStream(name)) {
+      return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** The page, and the trace for Perfetto. */
+package org.initwatch.report.html;

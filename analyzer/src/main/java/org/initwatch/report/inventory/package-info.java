@@ -1,0 +1,2 @@
+/** Which libraries a run loaded and how, and what changed between two runs. */
+package org.initwatch.report.inventory;

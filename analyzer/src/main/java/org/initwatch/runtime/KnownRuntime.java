@@ -1,0 +1,90 @@
+package org.initwatch.runtime;
+
+import java.util.List;
+import org.initwatch.event.Resource;
+import org.initwatch.event.Trait;
+import org.initwatch.finding.Situation;
+import org.initwatch.finding.Step;
+import org.initwatch.finding.Workaround;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is known of one runtime: its probe, its names and its advice. Put {@code
+ * AutoService(KnownRuntime.class)} on a public class, and it is found. A method answers null for
+ * whatever is not this runtime's.
+ */
+public interface KnownRuntime {
+  /** What a runtime is built on. Probes run from the lowest layer up. */
+  enum Layer {
+    C_LIBRARY,
+    LIBRARY,
+    VIRTUAL_MACHINE
+  }
+
+  default Layer layer() {
+    return Layer.LIBRARY;
+  }
+
+  /** Called once. The probe then serves every process. */
+  default @Nullable RuntimeProbe newProbe() {
+    return null;
+  }
+
+  default @Nullable LibraryRole roleOfLibrary(String fileName) {
+    return null;
+  }
+
+  /** Whether a class only acts for its callers, and so is never to blame. */
+  default boolean isSupportClass(String className) {
+    return false;
+  }
+
+  default @Nullable FunctionRole roleOfFunction(String function) {
+    return null;
+  }
+
+  /** If ranks wait for each other in this function, the name that users know it by. */
+  default @Nullable String collectiveName(String function) {
+    return null;
+  }
+
+  /** The calls by which it starts a profiling tool. */
+  default List<ToolEntry> toolEntries() {
+    return List.of();
+  }
+
+  /** The mark of its library, if a process should have only one such library. */
+  default @Nullable Singleton singleton() {
+    return null;
+  }
+
+  /** A resource in words, such as "the GIL". The label is the wait's, and may be empty. */
+  default @Nullable String describe(Resource resource, String label) {
+    return null;
+  }
+
+  /** What to change, if it knows better than the rule's usual fix. */
+  default @Nullable String fix(Situation situation) {
+    return null;
+  }
+
+  default @Nullable Workaround workaround(Situation situation) {
+    return null;
+  }
+
+  /** What one of its workarounds costs, such as "runs without the tool". */
+  default @Nullable String effectOf(Workaround workaround) {
+    return null;
+  }
+
+  /** A word of its own that a reader of this step may not know. */
+  default @Nullable Term termIn(Step step) {
+    return null;
+  }
+
+  /** The plural is what the libraries are called, such as "OpenMP runtimes". */
+  record Singleton(Trait trait, String plural) {}
+
+  /** A word, and what it means. */
+  record Term(String word, String meaning) {}
+}

@@ -1,0 +1,2 @@
+/** The spin locks of tcmalloc and Abseil. */
+package org.initwatch.runtime.allocators;

@@ -1,0 +1,2 @@
+/** CPython's GIL, locks and signal handlers. */
+package org.initwatch.runtime.cpython;

@@ -1,0 +1,2 @@
+/** glibc's locks, joins and loader. Every other runtime's probe refines what is decoded here. */
+package org.initwatch.runtime.glibc;

@@ -1,0 +1,2 @@
+/** ROCm's profiler SDK. */
+package org.initwatch.runtime.rocm;

@@ -1,0 +1,2 @@
+/** The libraries that valgrind adds to a program. */
+package org.initwatch.runtime.valgrind;

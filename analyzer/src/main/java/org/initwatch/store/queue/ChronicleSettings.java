@@ -1,0 +1,15 @@
+package org.initwatch.store.queue;
+
+/** What must be set before any Chronicle class loads. Each class that uses one calls this first. */
+final class ChronicleSettings {
+  private ChronicleSettings() {}
+
+  // It would report usage over the network, and read ./system.properties.
+  static void apply() {
+    System.setProperty("chronicle.analytics.disable", "true");
+    System.setProperty("chronicle.announcer.disable", "true");
+    System.setProperty("system.properties", "/dev/null");
+    System.setProperty("chronicle.disk.monitor.disable", "true");
+    System.setProperty("jvm.resource.tracing", "false");
+  }
+}

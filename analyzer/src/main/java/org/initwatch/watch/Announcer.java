@@ -1,0 +1,54 @@
+package org.initwatch.watch;
+
+import java.io.PrintStream;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.initwatch.analysis.Analysis;
+import org.initwatch.finding.Finding;
+import org.initwatch.finding.Verdict;
+import org.initwatch.policy.Options;
+import org.initwatch.report.Reports;
+
+/** Tells the user of a watched run's findings, each once, and writes the report files. */
+final class Announcer {
+  private final Options options;
+  private final PrintStream err;
+  private final Set<Object> told = new HashSet<>();
+
+  Announcer(Options options, PrintStream err) {
+    this.options = options;
+    this.err = err;
+  }
+
+  boolean hasTold() {
+    return !told.isEmpty();
+  }
+
+  /** For deadlocked processes that are left as they are. */
+  void tellAndKeep(Analysis analysis) {
+    tell(analysis);
+    List<Integer> pids =
+        analysis.findings().stream()
+            .filter(finding -> finding.severity() == Verdict.DEADLOCK)
+            .flatMap(finding -> finding.origins().stream())
+            .filter(told::add)
+            .map(Finding.Origin::pid)
+            .toList();
+    for (int pid : pids) {
+      err.println("initwatch: the process is left as it is; end it with kill -9 " + pid);
+    }
+  }
+
+  /** Returns the exit status, or 0 where the command's own stands. The files get everything. */
+  int tell(Analysis analysis) {
+    int status = Reports.publishNews(analysis, options, err, told);
+    told.addAll(analysis.gaps());
+    analysis.findings().forEach(finding -> told.add(finding.fingerprint()));
+    return status;
+  }
+
+  void say(String text) {
+    err.println("initwatch: " + text);
+  }
+}

@@ -1,0 +1,94 @@
+package org.initwatch.probe;
+
+import static org.initwatch.process.FakeProcess.PID;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.initwatch.binary.LoadedObject;
+import org.initwatch.event.ThreadSample;
+import org.initwatch.event.Wait;
+import org.initwatch.process.FakeProcess;
+import org.initwatch.process.TinyLibrary;
+import org.initwatch.process.Usage;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SpinnerTest {
+  private static final String SOURCE =
+      """
+      long counter = 1;
+      __asm__(".text; .globl spin; .type spin, @function; spin: .cfi_startproc;"
+          ".globl at_pause; at_pause: pause; .globl at_load; at_load: mov (%rdi), %eax;"
+          "nop; nop; .globl at_call; at_call: syscall; rdtsc; .globl after_clock; after_clock: nop;"
+          "ret; .cfi_endproc; .size spin, . - spin");
+      """;
+  private static final ThreadSample RUNNING =
+      new ThreadSample(PID, "", Wait.of(Wait.State.RUNNING, ""), List.of(), List.of());
+  private static TinyLibrary compiled;
+
+  private final FakeProcess process = new FakeProcess();
+  private final Spinner spinner = new Spinner(PID);
+  private LoadedObject library;
+
+  @BeforeAll
+  static void compile(@TempDir Path folder) throws Exception {
+    compiled = TinyLibrary.compile(folder, "libspin.so", SOURCE);
+  }
+
+  @BeforeEach
+  void load() throws IOException {
+    library = process.load(compiled);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a loop that only waits, at_pause at_load, SPINNING",
+    "a loop with a system call, at_pause at_call, RUNNING",
+    "a loop that reads the clock, at_pause after_clock, RUNNING"
+  })
+  void onlyALoopThatNothingOutsideCanEndIsASpin(String what, String places, Wait.State state) {
+    loopThrough(places);
+    assertEquals(state, watch(0, () -> {}), what);
+  }
+
+  @Test
+  void aLoopThatCountsInMemoryMayGiveUp() {
+    loopThrough("at_pause at_load");
+    long counter = library.addressOf("counter");
+    assertEquals(Wait.State.POLLING, watch(0, () -> process.putWord(counter, process.nanoTime())));
+  }
+
+  @Test
+  void aThreadThatMakesSystemCallsIsNeverStopped() {
+    loopThrough("at_pause at_load");
+    assertEquals(Wait.State.RUNNING, watch(5, () -> {}));
+    assertEquals(0, process.stops);
+  }
+
+  private void loopThrough(String places) {
+    process.loop =
+        Stream.of(places.split(" "))
+            .map(library::addressOf)
+            .map(pc -> process.architecture().newRegisters().at(FakeProcess.STACK_TOP - 64, pc))
+            .toList();
+  }
+
+  /** Light looks for two seconds, and then those that confirm a suspicion. */
+  private Wait.State watch(long systemTicks, Runnable betweenLooks) {
+    ThreadSample sample = RUNNING;
+    for (int look = 0; look < 12; look++) {
+      process.pause(250_000_000);
+      process.usage = process.usage.since(new Usage(-25, -systemTicks, 0, 0));
+      betweenLooks.run();
+      sample = spinner.describe(process.probed(), RUNNING, false, look >= 8);
+    }
+    return sample.waiting().state();
+  }
+}
