@@ -1,7 +1,7 @@
 /* Stands in for the shim in a JVM that has only -javaagent. It interposes nothing, and takes none
  * of the static TLS that the program's own libraries may need. */
-#include "../src/java_events.h"
-#include "../src/thread.h"
+#include "runtimes/java_events.h"
+#include "thread/record.h"
 #include <sys/prctl.h>
 
 enum { NAP_NANOSECONDS = 5000000, SILENT_NAPS = 2000 };
@@ -23,8 +23,7 @@ EXPORT jboolean JAVA_METHOD(connectAlone)(JNIEnv *env, jclass shim, jstring jour
     if (!opened)
         return false;
     jvm_pid = (int)SYSCALL(getpid);
-    if (journal->ptracer)
-        SYSCALL(prctl, PR_SET_PTRACER, journal->ptracer);
+    journal_admit_watcher();
     return java_events_bind(env, shim);
 }
 

@@ -55,7 +55,8 @@ static const struct option *find_option(const char *argument, const char *comman
 {
     size_t length = strcspn(argument, "=");
     for (size_t i = 0; i < COUNT(options); i++)
-        if (strstr(options[i].commands, command) && strncmp(argument, "--", 2) == 0 && length == strlen(options[i].name) + 2 &&
+        if (strstr(options[i].commands, command) && strncmp(argument, "--", 2) == 0 &&
+            length == strlen(options[i].name) + 2 &&
             strncmp(argument + 2, options[i].name, length - 2) == 0)
             return &options[i];
     fail(EXIT_OWN_FAILURE, "%s has no option %.*s. See initwatch %s --help.", command, (int)length,
@@ -74,7 +75,8 @@ static const char *in_words(const char *choices)
 {
     const char *words = "";
     for (const char *bar = NULL; (bar = strchr(choices, '|')); choices = bar + 1)
-        words = formatted("%s%.*s%s", words, (int)(bar - choices), choices, strchr(bar + 1, '|') ? ", " : " or ");
+        words = formatted("%s%.*s%s", words, (int)(bar - choices), choices,
+                          strchr(bar + 1, '|') ? ", " : " or ");
     return formatted("%s%s", words, choices);
 }
 
@@ -85,9 +87,11 @@ static void check_value(const struct option *option, const char *value)
     if (option->takes == INPUT_FILE && access(value, R_OK) != 0)
         fail(EXIT_OWN_FAILURE, "cannot read --%s %s: %s", option->name, value, strerror(errno));
     if (option->takes == DURATION && !matches(value, "0*[1-9][0-9]{0,8}(ms|s|m|h)?"))
-        fail(EXIT_OWN_FAILURE, "--%s takes a duration such as 90, 90s or 5m, not '%s'", option->name, value);
+        fail(EXIT_OWN_FAILURE, "--%s takes a duration such as 90, 90s or 5m, not '%s'",
+             option->name, value);
     if (option->takes == CHOICE && !matches(value, option->choices))
-        fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, in_words(option->choices), value);
+        fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, in_words(option->choices),
+             value);
 }
 
 static int64_t milliseconds_of(const char *duration)

@@ -1,6 +1,6 @@
 /* Checks, prepares and runs the user's command. */
-#include "../src/preload_list.h"
-#include "../src/program_kind.h"
+#include "base/preload_list.h"
+#include "base/program_kind.h"
 #include "launcher.h"
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "command_fork.h"
-#include "../src/base.h"
+#include "base/base.h"
 #include <signal.h>
 #include <sys/time.h>
 #include <unistd.h>

@@ -83,7 +83,8 @@ char **analyzer_command(char **arguments)
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:ArchiveRelocationMode=0", /* Newer JVMs would rewrite the archive at each start. */
         watches ? "-XX:TieredStopAtLevel=1" : "-XX:TieredStopAtLevel=4",
-        "-XX:+UseSerialGC",
+        watches ? "-XX:+UseSerialGC" : "-XX:+UseParallelGC",
+        "-XX:ParallelGCThreads=2",
         "-XX:-UsePerfData",
         "-XX:ErrorFile=/dev/null", /* Not in the user's working folder. */
         "-XX:-CreateCoredumpOnCrash",

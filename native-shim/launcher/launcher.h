@@ -1,6 +1,6 @@
 /* The launcher is static C so that the command starts at once, and no preload reaches it. */
 #pragma once
-#include "../src/journal.h"
+#include "journal/journal.h"
 #include <limits.h>
 #include <sys/types.h>
 

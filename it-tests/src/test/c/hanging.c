@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <threads.h>
 
 extern void (*plugin_on_load)(void), (*plugin_on_start)(void), (*plugin_on_unload)(void);
 
@@ -315,6 +316,21 @@ void orphaned_grandchild(void)
 void crash(void)
 {
     *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
+}
+
+static int crash_unannounced(void *unused)
+{
+    (void)unused;
+    crash();
+    return 0;
+}
+
+/* No hook sees this thread start. */
+void crash_on_c11_thread(void)
+{
+    thrd_t thread;
+    if (thrd_create(&thread, crash_unannounced, NULL) == thrd_success)
+        tick_for_ever(NULL);
 }
 
 void sleep_for_ever(void)

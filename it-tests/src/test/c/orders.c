@@ -234,3 +234,46 @@ void constructor_against_a_load_inside_glibc(void)
 {
     one_after_another(load_plugin_that_locks, convert_under_first, NULL);
 }
+
+/* Every use of the lock is from one place, as in a loop. */
+static void use_first_before_and_after_saying_so(void)
+{
+    use_first();
+    sem_post(&ready);
+    use_first();
+}
+
+void join_under_a_lock_that_the_thread_used_again(void)
+{
+    helper = spawn(take_turn, (void *)use_first_before_and_after_saying_so);
+    while (!turn)
+        nap(1);
+    join_helper_under_first();
+}
+
+static void unlock_first(void)
+{
+    pthread_mutex_unlock(&first_lock);
+}
+
+static void hand_first_over(void)
+{
+    pthread_mutex_lock(&first_lock);
+    pthread_join(spawn(take_turn, (void *)unlock_first), NULL);
+    turn = 0;
+}
+
+void opposite_orders_where_a_lock_was_once_handed_over(void)
+{
+    hand_first_over();
+    pthread_mutex_init(&first_lock, NULL);
+    opposite_orders();
+}
+
+void opposite_orders_of_a_lock_that_is_handed_over_again(void)
+{
+    hand_first_over();
+    pthread_mutex_init(&first_lock, NULL);
+    hand_first_over();
+    opposite_orders();
+}

@@ -1,0 +1,80 @@
+#include "loader/headers.h"
+#include "glibc/dynamic.h"
+#include "glibc/glibc_private.h"
+#include "glibc/real.h"
+
+/* It is at the base, or, in an object linked for a fixed address, just before the first table. */
+static uintptr_t find_elf_header(const struct link_map *map)
+{
+    static const uint32_t magic = 0x464c457f; /* "\177ELF" */
+    if (map->l_addr && safely_equals(map->l_addr, magic))
+        return map->l_addr;
+    const void *hashes = dynamic_table(map, DT_GNU_HASH);
+    uintptr_t page =
+        (uintptr_t)(hashes ? hashes : dynamic_table(map, DT_HASH)) & -(uintptr_t)PAGE_BYTES;
+    return safely_equals(page, magic) ? page : 0;
+}
+
+static const Elf64_Phdr *program_headers(const struct link_map *map, size_t *count)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)find_elf_header(map);
+    if (header) {
+        const Elf64_Phdr *first = (const Elf64_Phdr *)((uintptr_t)header + header->e_phoff);
+        *count = header->e_phnum;
+        bool in_first_page = header->e_phoff + *count * sizeof *first <= PAGE_BYTES;
+        return in_first_page || (is_readable((uintptr_t)first) &&
+                                 is_readable((uintptr_t)(first + *count) - 1))
+                   ? first
+                   : NULL;
+    }
+    if (map != glibc_first_map())
+        return NULL;
+    *count = REAL(getauxval)(AT_PHNUM);
+    return (const Elf64_Phdr *)REAL(getauxval)(AT_PHDR);
+}
+
+static void read_build_id(uintptr_t notes, size_t size, char *hex)
+{
+    for (uintptr_t at = notes; at + sizeof(Elf64_Nhdr) <= notes + size;) {
+        const Elf64_Nhdr *note = (const Elf64_Nhdr *)at;
+        const uint8_t *content = (const uint8_t *)(note + 1) + (note->n_namesz + 3UL) / 4 * 4;
+        at = (uintptr_t)content + (note->n_descsz + 3UL) / 4 * 4;
+        if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != 4 ||
+            note->n_descsz > BUILD_ID_BYTES || at > notes + size)
+            continue;
+        for (size_t i = 0; i < note->n_descsz; i++) {
+            *hex++ = "0123456789abcdef"[content[i] >> 4];
+            *hex++ = "0123456789abcdef"[content[i] & 15];
+        }
+        *hex = '\0';
+        return;
+    }
+}
+
+void headers_measure(struct object *object, const struct link_map *map, char *build_id)
+{
+    size_t count = 0;
+    const Elf64_Phdr *headers = program_headers(map, &count);
+    uintptr_t start = (uintptr_t)map->l_ld, end = start + 1;
+    object->relro_start = object->relro_end = 0;
+    bool belongs = false;
+    for (size_t i = 0; headers && i < count; i++)
+        belongs |= headers[i].p_type == PT_DYNAMIC && map->l_addr + headers[i].p_vaddr == start;
+    for (size_t i = 0; belongs && i < count; i++) {
+        uintptr_t from = map->l_addr + headers[i].p_vaddr, to = from + headers[i].p_memsz;
+        if (headers[i].p_type == PT_LOAD) {
+            start = from < start ? from : start;
+            end = to > end ? to : end;
+        } else if (headers[i].p_type == PT_GNU_RELRO) {
+            object->relro_start = from & -(uintptr_t)PAGE_BYTES;
+            object->relro_end = to & -(uintptr_t)PAGE_BYTES;
+        } else if (headers[i].p_type == PT_NOTE && is_readable(from) && is_readable(to - 1)) {
+            read_build_id(from, headers[i].p_memsz, build_id);
+        }
+    }
+    object->base = map->l_addr;
+    object->start = start;
+    object->end = end;
+    const Elf64_Dyn *fini = belongs ? dynamic_entry(map, DT_FINI) : NULL;
+    object->fini = fini ? map->l_addr + fini->d_un.d_ptr : 0;
+}

@@ -1,0 +1,146 @@
+/* The agent's native methods that put Java's locks on the shim's stack of holds. */
+#include "runtimes/java_events.h"
+#include "thread/order.h"
+#include <jvmti.h>
+
+static jclass hooks;
+static jmethodID found_class;
+static jfieldID read_lock_state, write_lock_state;
+static jclass (*real_find_class)(JNIEnv *, const char *);
+
+static void hold(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site, jboolean asks)
+{
+    (void)env, (void)shim;
+    struct hold taken = hold_of(resource, (const void *)id, site);
+    thread_prepare();
+    if (asks && self.top > HOLDS_EMPTY)
+        order_request(taken);
+    thread_push(taken);
+}
+
+static void request(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site)
+{
+    (void)env, (void)shim;
+    order_request(hold_of(resource, (const void *)id, site));
+}
+
+/* An object's monitor and the lock that it is have the same id. */
+static void release(JNIEnv *env, jclass shim, jint resource, jlong id)
+{
+    (void)env, (void)shim;
+    for (uint32_t slot = self.top; slot > HOLDS_EMPTY; slot--) {
+        if (self.holds[slot].address == (uintptr_t)id &&
+            hold_resource(self.holds[slot]) == (enum resource)resource) {
+            thread_remove(slot);
+            return;
+        }
+    }
+    self.unlisted_holds -= self.unlisted_holds > 0;
+}
+
+/* The same handle again gives a thread a new name. */
+static void name_thread(JNIEnv *env, jclass shim, jstring name)
+{
+    (void)shim;
+    char text[JAVA_TEXT_BYTES];
+    RECORD(KIND_THREAD_START, VALUES(machine_thread_pointer(), (uintptr_t)&self, 0, 0, 0),
+           TEXTS(java_text(env, name, text)));
+}
+
+static jint tid(JNIEnv *env, jclass shim)
+{
+    (void)env, (void)shim;
+    thread_prepare();
+    return self.tid;
+}
+
+/* Java's threads are detached, so the handle of an ended one may be another's by now. */
+static void joined(JNIEnv *env, jclass shim, jint ended_tid)
+{
+    (void)env, (void)shim;
+    RECORD(KIND_THREAD_JOINED, VALUES(ended_tid, ++self.epoch));
+}
+
+static jobject shared_state(JNIEnv *env, jclass shim, jobject half, jint resource)
+{
+    (void)shim;
+    jfieldID state = resource == RESOURCE_READ_LOCK ? read_lock_state : write_lock_state;
+    return state ? (*env)->GetObjectField(env, half, state) : NULL;
+}
+
+static jfieldID find_state_field(JNIEnv *env, const char *half)
+{
+    jclass type = (*env)->FindClass(env, half);
+    jfieldID field =
+        type ? (*env)->GetFieldID(env, type, "sync",
+                                  "Ljava/util/concurrent/locks/ReentrantReadWriteLock$Sync;")
+             : NULL;
+    (*env)->ExceptionClear(env);
+    return field;
+}
+
+static bool is_of_jdk(const char *name)
+{
+    return *name == '[' || text_after(name, "java/") || text_after(name, "jdk/") ||
+           text_after(name, "sun/");
+}
+
+/* FindClass waits for the class's initialiser. It picks a loader by the Java frames on the stack,
+ * so a wrapper does not change its answer. */
+static jclass find_class(JNIEnv *env, const char *name)
+{
+    jclass found = real_find_class(env, name);
+    if (!found || is_of_jdk(name) || (*env)->ExceptionCheck(env))
+        return found;
+    jstring text = (*env)->NewStringUTF(env, name);
+    if (text)
+        (*env)->CallStaticVoidMethod(env, hooks, found_class, text, (jlong)CALLER);
+    (*env)->ExceptionClear(env);
+    (*env)->DeleteLocalRef(env, text);
+    return found;
+}
+
+static bool wrap_find_class(JNIEnv *env)
+{
+    JavaVM *vm = NULL;
+    jvmtiEnv *tools = NULL;
+    jniNativeInterface *table = NULL;
+    jclass local = (*env)->FindClass(env, "java/lang/InitwatchHooks");
+    hooks = local ? (*env)->NewGlobalRef(env, local) : NULL;
+    found_class =
+        hooks ? (*env)->GetStaticMethodID(env, hooks, "found", "(Ljava/lang/String;J)V") : NULL;
+    if (!found_class || (*env)->GetJavaVM(env, &vm) != JNI_OK ||
+        (*vm)->GetEnv(vm, (void **)&tools, JVMTI_VERSION_1_2) != JNI_OK)
+        return false;
+    bool wrapped = (*tools)->GetJNIFunctionTable(tools, &table) == JVMTI_ERROR_NONE;
+    if (wrapped) {
+        real_find_class = table->FindClass;
+        table->FindClass = find_class;
+        wrapped = (*tools)->SetJNIFunctionTable(tools, table) == JVMTI_ERROR_NONE;
+        (*tools)->Deallocate(tools, (unsigned char *)table);
+    }
+    (*tools)->DisposeEnvironment(tools);
+    return wrapped;
+}
+
+EXPORT jboolean JAVA_METHOD(bindToShim)(JNIEnv *env, jclass shim)
+{
+    static const JNINativeMethod methods[] = {
+        {"hold", "(IJJZ)V", (void *)hold},
+        {"request", "(IJJ)V", (void *)request},
+        {"release", "(IJ)V", (void *)release},
+        {"nameThread", "(Ljava/lang/String;)V", (void *)name_thread},
+        {"tid", "()I", (void *)tid},
+        {"joined", "(I)V", (void *)joined},
+        {"sharedState", "(Ljava/lang/Object;I)Ljava/lang/Object;", (void *)shared_state},
+    };
+    if (!journal || real_find_class)
+        return false;
+    read_lock_state =
+        find_state_field(env, "java/util/concurrent/locks/ReentrantReadWriteLock$ReadLock");
+    write_lock_state =
+        find_state_field(env, "java/util/concurrent/locks/ReentrantReadWriteLock$WriteLock");
+    return java_events_bind(env, shim) &&
+           (*env)->RegisterNatives(env, shim, methods, COUNT(methods)) == JNI_OK &&
+           wrap_find_class(env);
+}

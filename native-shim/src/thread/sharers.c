@@ -1,0 +1,43 @@
+#include "thread/sharers.h"
+#include "glibc/real.h"
+
+struct sharer initwatch_sharers[SHARER_SLOTS];
+
+static void forget(const void *object)
+{
+    if (sharer_slot(object)->object == (uintptr_t)object)
+        sharer_slot(object)->object = 0;
+}
+
+EXPORT int sem_init(sem_t *semaphore, int shared, unsigned value)
+{
+    forget(semaphore);
+    return REAL(sem_init)(semaphore, shared, value);
+}
+
+EXPORT int sem_trywait(sem_t *semaphore)
+{
+    sharers_note(semaphore);
+    return REAL(sem_trywait)(semaphore);
+}
+
+EXPORT int sem_timedwait(sem_t *semaphore, const struct timespec *limit)
+{
+    sharers_note(semaphore);
+    return REAL(sem_timedwait)(semaphore, limit);
+}
+
+EXPORT_AS(versioned_condition_init, "pthread_cond_init@GLIBC_2.3.2");
+EXPORT int versioned_condition_init(pthread_cond_t *condition, const pthread_condattr_t *attributes)
+{
+    forget(condition);
+    return REAL(pthread_cond_init)(condition, attributes);
+}
+
+/* C++ calls this one, and not the one above. */
+EXPORT_AS(versioned_condition_destroy, "pthread_cond_destroy@GLIBC_2.3.2");
+EXPORT int versioned_condition_destroy(pthread_cond_t *condition)
+{
+    forget(condition);
+    return REAL(pthread_cond_destroy)(condition);
+}

@@ -1,0 +1,99 @@
+/* What the shim knows about the calling thread. */
+#pragma once
+#include "journal/journal.h"
+
+enum {
+    HOLDS_EMPTY = 1, /* `top` is 0 until the thread has been announced */
+    HOLD_SLOTS = 22,
+    RECENT_SLOTS = 8,
+    PENDING_LOADS = 4,
+    RESOURCE_SHIFT = 56,
+};
+
+struct hold {
+    uintptr_t address;
+    uintptr_t tagged_site; /* the resource in the top byte, the calling code below it */
+};
+
+/* The probe reads the fields up to `random_calls` from outside. It is small because static TLS
+ * comes out of every thread's stack. */
+struct thread {
+    uint32_t top; /* holds[HOLDS_EMPTY + 1 .. top] are held, outermost first */
+    int32_t tid;
+    uint32_t wait_count;
+    uint32_t unlisted_holds;
+    struct hold waiting;
+    struct hold holds[HOLD_SLOTS];
+    uint64_t yield_count; /* odd while it yields */
+    struct machine_caller yield_site;
+    uint64_t random_calls;
+
+    struct hold recent[RECENT_SLOTS]; /* locks asked for since the thread last signalled */
+    uintptr_t hot_lock; /* the fast path's last lock, while the first hold and `recent` have it */
+    uintptr_t condition_mutex;
+    int32_t pid, former_pid, former_tid;
+    uint32_t serial, epoch, blocked_records;
+    uint16_t activities, pending_count;
+    bool error_is_of_load;
+    struct pending_load {
+        const uintptr_t *return_slot;
+        uint64_t name_hash;
+        uint32_t return_address, lock_depth : 24, activity : 8;
+    } pending[PENDING_LOADS];
+};
+
+extern __thread struct thread self __attribute__((tls_model("initial-exec")));
+/* False until a second thread exists; lock order cannot matter before that. */
+extern bool process_has_threads;
+
+struct thread_origin {
+    uintptr_t routine;
+    int parent_tid;
+    uint32_t parent_epoch;
+};
+
+/* Gives the thread its ids and an empty list of holds. */
+void thread_identify(void);
+void thread_record_start(const struct thread_origin *origin);
+/* Announces the process anew if it is a fork of the one that this thread last recorded in. */
+void thread_notice_fork(void);
+
+static inline struct hold hold_of(enum resource resource, const volatile void *address,
+                                  uintptr_t site)
+{
+    return (struct hold){(uintptr_t)address, site | (uintptr_t)resource << RESOURCE_SHIFT};
+}
+
+static inline enum resource hold_resource(struct hold hold)
+{
+    return hold.tagged_site >> RESOURCE_SHIFT;
+}
+
+static inline uintptr_t hold_site(struct hold hold)
+{
+    return hold.tagged_site << 8 >> 8;
+}
+
+static inline void thread_push(struct hold hold)
+{
+    self.hot_lock = 0;
+    if (LIKELY(self.top < HOLD_SLOTS - 1)) {
+        /* The slot is claimed first, or a signal handler could take it too. */
+        uint32_t slot = ++self.top;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        self.holds[slot] = hold;
+    } else {
+        self.unlisted_holds++;
+    }
+}
+
+static inline unsigned recent_slot(uintptr_t address)
+{
+    return (address >> 3 ^ address >> 6) % RECENT_SLOTS;
+}
+
+/* The slot of the innermost hold of that address, or 0. */
+uint32_t thread_find(uintptr_t address);
+void thread_remove(uint32_t slot);
+/* False if the thread is not known to have held it. */
+bool thread_release(const volatile void *address);
