@@ -3,8 +3,10 @@ package org.initwatch.model;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.initwatch.event.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,9 @@ public final class LockOrder {
   /** For each address, when the last lock there that was handed over ceased to exist. */
   final Map<Long, Long> handedOverUntil = new HashMap<>(0);
 
+  /** Addresses at which one such lock follows another, as in a pool of jobs. These never expire. */
+  private final Set<Long> habitual = new HashSet<>(0);
+
   public List<Request> requests() {
     return Collections.unmodifiableList(requests);
   }
@@ -73,10 +78,21 @@ public final class LockOrder {
   }
 
   void handOver(long address) {
-    handedOverUntil.put(address, NOT_YET);
+    Long until = handedOverUntil.put(address, NOT_YET);
+    if (until != null && until != NOT_YET) {
+      habitual.add(address);
+    }
+  }
+
+  /** A parent may renew a lock after the fork, but before its child's first record. */
+  void inheritHandOvers(LockOrder parent) {
+    parent.handedOverUntil.keySet().forEach(this::handOver);
+    habitual.addAll(parent.habitual);
   }
 
   void renew(long address, long time) {
-    handedOverUntil.replace(address, NOT_YET, time);
+    if (!habitual.contains(address)) {
+      handedOverUntil.replace(address, NOT_YET, time);
+    }
   }
 }

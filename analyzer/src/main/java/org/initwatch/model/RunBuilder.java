@@ -245,7 +245,7 @@ public final class RunBuilder implements Consumer<Entry> {
     ProcessImage parent = image(forked.parentPid(), entry.time());
     ProcessImage child = new ProcessImage(entry.pid(), entry.time(), parent.start(), parent);
     child.mapped.putAll(parent.mapped);
-    child.lockOrder().handedOverUntil.putAll(parent.lockOrder().handedOverUntil);
+    child.lockOrder().inheritHandOvers(parent.lockOrder());
     child.forkedAmongThreads = parent.forkedAmongThreads || parent.threads.size() > 1;
     child.inheritedRank = parent.rank();
     child.forkingThread = forked.parentTid();

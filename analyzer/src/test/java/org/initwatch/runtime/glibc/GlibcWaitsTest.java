@@ -121,6 +121,17 @@ class GlibcWaitsTest {
     assertEquals(List.of(OTHER), waitOn(LOCK, PRIVATE_WAIT, 2, "pthread_mutex_lock").owners());
   }
 
+  @Test
+  void anAddressAtWhichTwoMutexesWereHandedOverStaysASemaphore() {
+    process.putInt(LOCK + Mutex.OWNER, OTHER);
+    for (int job = 0; job < 2; job++) {
+      process.record(OTHER, new Event.HandedOver(LOCK));
+      process.record(OTHER, new Event.LockRenewed(LOCK));
+    }
+    assertEquals(
+        Resource.SEMAPHORE, waitOn(LOCK, PRIVATE_WAIT, 2, "pthread_mutex_lock").resource());
+  }
+
   @ParameterizedTest
   @CsvSource({"101, 0, 1", "100, 0, 0", "101, 0x100000, 0"})
   void theShimsNoteOfAMutexCountsOnlyWhileTheMutexAgrees(int owner, long distance, int holds) {
