@@ -2,6 +2,7 @@ package org.initwatch.policy;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Printable;
 import org.initwatch.explain.Headlines;
@@ -10,7 +11,22 @@ import org.initwatch.finding.RuleId;
 import org.initwatch.finding.Verdict;
 
 /** What {@code --fail-on} and the baseline make of an analysis. Every format takes it from here. */
-public record Judgement(Analysis analysis, Options options) {
+public record Judgement(Analysis analysis, Options options, List<Baseline.Entry> unmatchedEntries) {
+
+  public Judgement(Analysis analysis, Options options) {
+    this(analysis, options, options.baseline().unmatched(analysis.findings()));
+  }
+
+  /** What is left to say, once these fingerprints and unmatched entries have been told of. */
+  public Judgement without(Set<Object> told) {
+    return new Judgement(
+        analysis.withFindings(
+            analysis.findings().stream()
+                .filter(each -> !told.contains(each.fingerprint()))
+                .toList()),
+        options,
+        unmatchedEntries.stream().filter(entry -> !told.contains(entry)).toList());
+  }
 
   /** What a finding means for the run. */
   public enum Standing {
@@ -54,10 +70,6 @@ public record Judgement(Analysis analysis, Options options) {
 
   public String describeAccepted(Finding finding) {
     return "accepted by " + acceptedBy(finding) + ": " + Headlines.title(finding);
-  }
-
-  public List<Baseline.Entry> unmatchedEntries() {
-    return options.baseline().unmatched(analysis.findings());
   }
 
   public String describeUnmatched(Baseline.Entry entry) {

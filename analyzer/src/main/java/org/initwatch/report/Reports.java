@@ -38,29 +38,26 @@ public final class Reports {
   /** For a command that reads a log or a process. Returns the exit status. */
   public static int publish(Analysis analysis, Options options, PrintStream text) {
     Judgement judgement = new Judgement(analysis, options);
-    print(judgement, gapsWorthTelling(judgement, false), text, false);
+    List<Event.Gap> gaps = gapsWorthTelling(judgement, false);
+    show(judgement, gaps, text, report(judgement, gaps, analysis.findings().isEmpty()));
     return writeFiles(judgement, text, false);
   }
 
   /**
-   * For a watched command: says nothing of a clean run, nor of the fingerprints and gaps that it
-   * has {@code told} of. Returns 0 when the command's own status should stand.
+   * For a watched command: says nothing of a clean run, nor of what it has {@code told} of, to
+   * which it adds. Returns 0 when the command's own status should stand.
    */
   public static int publishNews(
       Analysis analysis, Options options, PrintStream text, Set<Object> told) {
     Judgement judgement = new Judgement(analysis, options);
-    List<Finding> news =
-        analysis.findings().stream().filter(each -> !told.contains(each.fingerprint())).toList();
+    Judgement news = judgement.without(told);
     List<Event.Gap> gaps =
         gapsWorthTelling(judgement, true).stream().filter(gap -> !told.contains(gap)).toList();
-    if (told.isEmpty()) {
-      print(judgement, gaps, text, true);
-    } else {
-      StringBuilder report = new StringBuilder();
-      news.forEach(finding -> report.append(TextReport.of(finding, analysis)));
-      gaps.forEach(gap -> report.append("initwatch: " + Headlines.describe(gap) + "\n"));
-      show(judgement, gaps, text, report.toString());
-    }
+    boolean saysNothingFound = analysis.findings().isEmpty() && !gaps.isEmpty();
+    show(news, gaps, text, report(news, gaps, saysNothingFound));
+    told.addAll(gaps);
+    told.addAll(news.unmatchedEntries());
+    news.analysis().findings().forEach(finding -> told.add(finding.fingerprint()));
     return writeFiles(judgement, text, true);
   }
 
@@ -74,11 +71,6 @@ public final class Reports {
                     || (judgement.analysis().isWorthTelling(gap)
                         && (predictionCounts || gap.loss() != Loss.PREDICTION)))
         .toList();
-  }
-
-  private static void print(
-      Judgement judgement, List<Event.Gap> gaps, PrintStream text, boolean quietWhenClean) {
-    show(judgement, gaps, text, report(judgement, gaps, quietWhenClean));
   }
 
   private static void show(
@@ -123,7 +115,8 @@ public final class Reports {
 
   // A hazard that a review has accepted gets one line. Anything else has stopped the program, or
   // is about to be accepted, so someone has to read it.
-  private static String report(Judgement judgement, List<Event.Gap> gaps, boolean quietWhenClean) {
+  private static String report(
+      Judgement judgement, List<Event.Gap> gaps, boolean saysNothingFound) {
     Analysis analysis = judgement.analysis();
     Baseline baseline = judgement.options().baseline();
     List<Finding> inFull =
@@ -134,9 +127,9 @@ public final class Reports {
             .toList();
     StringBuilder report = new StringBuilder();
     List<String> notes = new ArrayList<>();
-    if (inFull.isEmpty() && !analysis.findings().isEmpty()) {
+    if (inFull.isEmpty() && !saysNothingFound) {
       gaps.forEach(gap -> notes.add(Headlines.describe(gap)));
-    } else if (!quietWhenClean || !inFull.isEmpty() || !gaps.isEmpty()) {
+    } else {
       report.append(TextReport.of(analysis.withFindings(inFull), gaps));
     }
     for (Finding finding : analysis.findings()) {

@@ -42,10 +42,7 @@ final class Announcer {
 
   /** Returns the exit status, or 0 where the command's own stands. The files get everything. */
   int tell(Analysis analysis) {
-    int status = Reports.publishNews(analysis, options, err, told);
-    told.addAll(analysis.gaps());
-    analysis.findings().forEach(finding -> told.add(finding.fingerprint()));
-    return status;
+    return Reports.publishNews(analysis, options, err, told);
   }
 
   void say(String text) {

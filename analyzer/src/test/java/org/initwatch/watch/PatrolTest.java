@@ -7,13 +7,17 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
 import org.initwatch.event.Hold;
 import org.initwatch.event.Loss;
@@ -26,6 +30,7 @@ import org.initwatch.process.FakeProcess;
 import org.initwatch.process.ProcessView;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** With /proc denied, only the shim's records can show a deadlock. */
 class PatrolTest implements Patrol.Processes {
@@ -75,6 +80,26 @@ class PatrolTest implements Patrol.Processes {
             .results()
             .map(MatchResult::group)
             .toList());
+  }
+
+  @Test
+  void whatIsToldLaterHeedsTheBaselineAndRepeatsNothing(@TempDir Path folder) throws IOException {
+    Path baseline =
+        Files.writeString(folder.resolve("baseline"), "init-reentry *\nlock-order libgone.so\n");
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    Announcer announcer =
+        new Announcer(
+            Options.parse(List.of("baseline=" + baseline)), new PrintStream(text, true, UTF_8));
+    Hold once = new Hold(Resource.ONCE, 64, 0, 0);
+    recording.add(200, new Event.Blocked(200, once, List.of(once)));
+    Analysis both = patrol.analyse();
+    announcer.tell(both.withFindings(both.findings().subList(0, 1)));
+    text.reset();
+
+    announcer.tell(both);
+
+    assertTrue(text.toString(UTF_8).contains("accepted by"), text::toString);
+    assertFalse(text.toString(UTF_8).contains("libgone.so"), text::toString);
   }
 
   @Test
