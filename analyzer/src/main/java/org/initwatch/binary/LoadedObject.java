@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LoadedObject(String path, long base, ElfFile elf, @Nullable Path file) {
 
-  /** The address of a symbol that it defines for others, or 0. */
+  /** The address of a symbol that it defines for others, or 0. Another object may override it. */
   public long addressOf(String name) {
     ElfFile.Symbol symbol = elf.exported(name);
     return symbol == null ? 0 : base + symbol.address();

@@ -142,6 +142,17 @@ public final class ProbedProcess implements AddressSpace {
         .orElse(null);
   }
 
+  /**
+   * The address of a variable that a library exports, or 0. A program that names the variable has a
+   * copy of it, and then the library uses that one too.
+   */
+  public long addressOfVariable(LoadedObject library, String name) {
+    LoadedObject program = object(Names.fileName(executable())::equals);
+    long original = library.addressOf(name);
+    long copy = program == null || original == 0 ? 0 : program.addressOf(name);
+    return copy != 0 ? copy : original;
+  }
+
   /** The symbol of a static variable, or empty. */
   public String variableAt(long address) {
     LoadedObject object = objectAt(address);

@@ -31,7 +31,7 @@ final class CPythonProbe implements RuntimeProbe {
     if (python == null || runtime == null) {
       return threads;
     }
-    long start = python.base() + runtime.address();
+    long start = process.addressOfVariable(python, "_PyRuntime");
     return threads.stream()
         .map(
             thread -> {

@@ -39,7 +39,11 @@ class CPythonProbeTest {
   @BeforeEach
   void lockTheGil() throws IOException {
     python = process.load(compiled);
-    gil = python.addressOf("_PyRuntime") + 128;
+    lockTheGilIn(python);
+  }
+
+  private void lockTheGilIn(LoadedObject object) {
+    gil = object.addressOf("_PyRuntime") + 128;
     process.putWord(gil - 32, 5000);
     process.putWord(gil - 24, THREAD_STATE);
     process.putWord(gil - 16, 1);
@@ -52,6 +56,14 @@ class CPythonProbeTest {
     assertEquals(
         new Wait(Wait.State.BLOCKED, CPythonRuntime.GIL, gil, List.of(HOLDER), ""),
         refined(timedWaitAt(gil + 40), List.of()));
+  }
+
+  @Test
+  void aProgramThatEmbedsPythonMayHaveTheCopyOfItsStateThatIsInUse(@TempDir Path folder)
+      throws Exception {
+    lockTheGilIn(process.load(TinyLibrary.compile(folder, "app", "long _PyRuntime[64] = {1};")));
+
+    assertEquals(List.of(HOLDER), refined(timedWaitAt(gil + 40), List.of()).owners());
   }
 
   @Test
