@@ -25,7 +25,10 @@ final class Stillness {
   /** So many yields account for a tick of system time, and outweigh a profiler's interruption. */
   private static final int YIELDS_PER_EVENT = 500;
 
-  /** A loop of yields spends a third of its time outside the kernel; one of long calls, none. */
+  /**
+   * A loop of yields spends a tenth of its time or more outside the kernel; one of long calls,
+   * none.
+   */
   private static final int SYSTEM_PER_USER_TICK = 12;
 
   /** What can be read of a running thread. */
@@ -56,6 +59,7 @@ final class Stillness {
   private long yieldCount;
   private long quietSince;
   private long quietTicks;
+  private long quietSystemTicks;
   private long ticksOfOurStop;
   private long stackRepeatsSince;
   private long lastLook;
@@ -79,6 +83,7 @@ final class Stillness {
     isQuiet = before != null && isQuiet(now.since(before), yields, signs);
     if (isQuiet && before != null) {
       quietTicks += now.since(before).userTicks();
+      quietSystemTicks += now.since(before).systemTicks();
       readStack(signs, time);
     } else {
       startAgain(time, before != null && isLoneTick(now.since(before)));
@@ -90,9 +95,7 @@ final class Stillness {
     long events = used.transfers() + used.sleeps();
     // On a busy machine, a thread that yields gets too little time to be counted.
     if (yields <= 0 && events == 0 && (used.systemTicks() > 0 || used.userTicks() == 0)) {
-      yieldsAreInferred =
-          used.systemTicks() <= SYSTEM_PER_USER_TICK * Math.max(1, used.userTicks())
-              && signs.stackShowsYield();
+      yieldsAreInferred = leavesKernelOften(used, signs) && signs.stackShowsYield();
       if (yieldsAreInferred) {
         return true;
       }
@@ -100,6 +103,16 @@ final class Stillness {
     long forgiven = Math.min(ticksOfOurStop, used.systemTicks());
     ticksOfOurStop -= forgiven;
     return (events + used.systemTicks() - forgiven) * YIELDS_PER_EVENT <= Math.max(0, yields);
+  }
+
+  // One look has too few ticks to be a fair sample. While the stack has not changed at all, the
+  // thread has been in one loop, and the whole spell counts.
+  private boolean leavesKernelOften(Usage used, Signs signs) {
+    return used.systemTicks() <= SYSTEM_PER_USER_TICK * Math.max(1, used.userTicks())
+        || (stacks.size() == 1
+            && quietSystemTicks + used.systemTicks()
+                <= SYSTEM_PER_USER_TICK * (quietTicks + used.userTicks() + 2)
+            && stacks.contains(signs.stackHash()));
   }
 
   // A busy machine charges one now and then to a thread that never enters the kernel.
@@ -120,6 +133,7 @@ final class Stillness {
     yieldsAreInferred = false;
     quietSince = time;
     quietTicks = 0;
+    quietSystemTicks = 0;
     ticksOfOurStop = 0;
     stackRepeatsSince = time;
   }

@@ -100,6 +100,17 @@ class StillnessTest {
     assertEquals(may, stillness.hasLasted(false), what);
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, true", "1, false"})
+  void aLookWithNoUserTimeIsChanceOnlyIfTheStackIsUnchanged(long stackChange, boolean may) {
+    thread.yieldCount = -1;
+    thread.showsYield = true;
+    watch(10, 3, 18, 0, 0, 0);
+    thread.stack += stackChange;
+    watch(1, 0, 20, 0, 0, 0);
+    assertEquals(may, stillness.hasLasted(false));
+  }
+
   @Test
   void aShortQuietSpellIsNotEnough() {
     compute(3);
