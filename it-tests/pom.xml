@@ -116,6 +116,39 @@
   </build>
 
   <profiles>
+    <!-- Runs the tests of Java's waits and of the agent again; ./test names the JDK. -->
+    <profile>
+      <id>newest-jdk</id>
+      <activation>
+        <property>
+          <name>newest.jdk</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>newest-jdk</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <jvm>${newest.jdk}/bin/java</jvm>
+                  <includes>
+                    <include>**/JvmWaitsIT.java</include>
+                    <include>**/AgentIT.java</include>
+                  </includes>
+                  <reportNameSuffix>newest-jdk</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Adds real PyTorch from conda-forge; needs micromamba and about 3 GiB. -->
     <profile>
       <id>torch</id>

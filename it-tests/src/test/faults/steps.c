@@ -1,5 +1,5 @@
 /* Does what its arguments say, in order, and then prints "done" and exits 7. */
-#include "../../../../native-shim/src/journal_format.h"
+#include "../../../../native-shim/src/journal/journal_format.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>

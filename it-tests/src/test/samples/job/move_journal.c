@@ -1,5 +1,5 @@
 /* Marks this run's journal as another kernel's. */
-#include "journal_format.h"
+#include "journal/journal_format.h"
 #include <fcntl.h>
 #include <stddef.h>
 #include <stdlib.h>

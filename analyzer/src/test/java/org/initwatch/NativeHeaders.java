@@ -20,7 +20,8 @@ public final class NativeHeaders {
 
   /** Fails unless each C expression has the value that Java has for it. */
   public static void assertAgree(Map<String, ? extends Number> expected) throws Exception {
-    StringBuilder source = new StringBuilder("#include \"published.h\"\n#include \"thread.h\"\n");
+    StringBuilder source =
+        new StringBuilder("#include \"journal/published.h\"\n#include \"thread/thread.h\"\n");
     expected.forEach(
         (expression, value) ->
             source.append(
@@ -41,7 +42,7 @@ public final class NativeHeaders {
   public static List<String> namesAfter(String prefix) throws IOException {
     List<String> names =
         Pattern.compile("\\b" + prefix + "([A-Z_]+)")
-            .matcher(Files.readString(SOURCES.resolve("journal_format.h")))
+            .matcher(Files.readString(SOURCES.resolve("journal/journal_format.h")))
             .results()
             .map(match -> match.group(1))
             .toList();

@@ -52,6 +52,8 @@ public interface Memory {
     while (length < bytes.limit() && bytes.get(length) != 0) {
       length++;
     }
-    return Printable.of(bytes.array(), 0, length);
+    byte[] text = new byte[length];
+    bytes.get(0, text);
+    return Printable.of(text, 0, length);
   }
 }

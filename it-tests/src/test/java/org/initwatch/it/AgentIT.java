@@ -45,6 +45,7 @@ class AgentIT {
   @ParameterizedTest(name = "{0}")
   @MethodSource("casesForTheAgentAlone")
   void aloneItHasTheVerdictWrittenBeforeTheJvmEnds(Case each) throws Exception {
+    each.assumeItCanRun();
     // Under any name, and with no installation beside it.
     Path jar = Files.copy(Path.of(AGENT), scratch.resolve("copy.jar"));
     List<String> command = new ArrayList<>(each.command());
@@ -142,15 +143,17 @@ class AgentIT {
   }
 
   @Test
-  void theTimelineShowsShutdownHooksAndPanamaLookUps() throws Exception {
+  void theTimelineShowsShutdownHooks() throws Exception {
     watch(scratch, command("Healthy.slowShutdownHook"));
     assertContains(Product.initwatch(scratch, "timeline", "log").out(), "shutdown hook flush");
-    if (JavaPrograms.RELEASE >= 22) {
-      watch(scratch, command("Panama.lookUp"));
-      assertContains(
-          Product.initwatch(scratch, "timeline", "log").out(),
-          "libraryLookup(\"libpair.so\") from Panama");
-    }
+  }
+
+  @Test
+  void theTimelineShowsPanamaLookUps() throws Exception {
+    watch(scratch, command("Panama.lookUp"));
+    assertContains(
+        Product.initwatch(scratch, "timeline", "log").out(),
+        "libraryLookup(\"libpair.so\") from Panama");
   }
 
   @Test

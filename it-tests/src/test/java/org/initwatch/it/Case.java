@@ -3,6 +3,8 @@ package org.initwatch.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.initwatch.it.Product.CHECKOUT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -29,23 +31,34 @@ record Case(String name, String run, JsonNode description) {
         parts[0], parts[1], Product.json(SOURCES.resolve(parts[0]).resolve("case.json")));
   }
 
-  /** Every run that this JDK can have, and that needs no GPU. */
   static List<Case> all() throws IOException {
     List<Case> cases = new ArrayList<>();
     try (Stream<Path> folders = Files.list(SOURCES)) {
-      for (Path folder : folders.sorted().toList()) {
+      for (Path folder : folders.filter(Files::isDirectory).sorted().toList()) {
         JsonNode description = Product.json(folder.resolve("case.json"));
-        if (!description.path("gpu").asBoolean()
-            && description.path("maxJdk").asInt(Integer.MAX_VALUE) >= Runtime.version().feature()) {
-          description
-              .get("runs")
-              .fieldNames()
-              .forEachRemaining(
-                  run -> cases.add(new Case(folder.getFileName().toString(), run, description)));
-        }
+        description
+            .get("runs")
+            .fieldNames()
+            .forEachRemaining(
+                run -> cases.add(new Case(folder.getFileName().toString(), run, description)));
       }
     }
     return cases;
+  }
+
+  /** Skips the test if this machine or JDK cannot have the case. */
+  void assumeItCanRun() {
+    assumeFalse(description.path("gpu").asBoolean(), "it needs a GPU; see it-tests/gpu/check");
+    int newest = description.path("maxJdk").asInt(Integer.MAX_VALUE);
+    assumeTrue(Runtime.version().feature() <= newest, "it needs JDK " + newest + " or older");
+  }
+
+  /** The rule and the sorted participants of each finding, as one line. */
+  List<String> expectedFindings() throws IOException {
+    return Files.readAllLines(SOURCES.resolveSibling("resources/case-findings.txt")).stream()
+        .filter(line -> line.startsWith(this + " "))
+        .map(line -> line.substring(line.indexOf(' ') + 1))
+        .toList();
   }
 
   boolean needsConda() {

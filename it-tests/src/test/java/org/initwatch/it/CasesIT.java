@@ -1,13 +1,13 @@
 package org.initwatch.it;
 
 import static org.initwatch.it.Product.LAUNCHER;
+import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -17,10 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Every case gets the verdict that it expects, live and again from its log alone. */
+/** Every case gets the findings that it expects, live and again from its log alone. */
 class CasesIT {
   /** tcmalloc takes its own spin lock with no call that could be seen, so nothing links the two. */
-  private static final Set<String> UNPREDICTABLE = Set.of("heap-growth-vs-phdr-walk/lucky");
+  private static final Set<String> KNOWN_MISSES = Set.of("heap-growth-vs-phdr-walk/lucky");
 
   /** It copies 150 GiB. UnharmedIT makes the same calls. */
   private static final Set<String> LONG = Set.of("transparent-long-system-calls");
@@ -60,47 +60,49 @@ class CasesIT {
   }
 
   private void check(Case each) throws Exception {
-    Path log = scratch.resolve("log");
+    each.assumeItCanRun();
     Product.Result live =
         each.execute(
+            "env",
+            "TMPDIR=" + scratch,
             LAUNCHER,
             "run",
-            "--fail-on",
-            "hazard",
-            "--log",
-            log.toString(),
-            "--json",
-            scratch + "/live.json",
+            "--fail-on=hazard",
+            "--json=" + scratch + "/live.json",
             "--");
     JsonNode report = Product.json(scratch.resolve("live.json"));
-    String verdict = UNPREDICTABLE.contains(each.toString()) ? "clean" : each.expectedVerdict();
+    String verdict = report.get("verdict").asText();
+    assumeFalse(
+        KNOWN_MISSES.contains(each.toString()) && verdict.equals("clean"),
+        "a known miss; see docs/limits.md");
 
-    assertEquals(verdict, report.get("verdict").asText(), live.toString());
+    assertEquals(each.expectedVerdict(), verdict, live.toString());
     assertEquals(verdict.equals("clean") ? 0 : 66, live.status(), live.toString());
-    if (verdict.equals("clean")) {
-      assertFalse(live.err().contains("initwatch"), live.toString());
-    } else {
-      assertTrue(
-          report
-              .get("findings")
-              .valueStream()
-              .anyMatch(finding -> names(finding, each.expectedNames())),
-          live.toString());
-    }
+    List<String> findings = report.get("findings").valueStream().map(CasesIT::inOneLine).toList();
+    assertEquals(comparable(each.expectedFindings()), comparable(findings), live.toString());
+    assertContains(String.join("\n", findings), each.expectedNames().toArray(String[]::new));
     if (each.name().startsWith("transparent-")) {
       assertEquals(each.execute().out(), live.out());
     }
-
-    Files.move(log, scratch.resolve("moved"));
-    Product.initwatch(scratch, "analyze", "--json", "again.json", "moved");
-    assertEquals(report, Product.json(scratch.resolve("again.json")));
+    if (findings.isEmpty()) {
+      assertFalse(live.err().contains("initwatch"), live.toString());
+    } else {
+      Product.shell(scratch, "mv initwatch-* moved && $IW analyze --json again.json moved");
+      assertEquals(report, Product.json(scratch.resolve("again.json")));
+    }
   }
 
-  private static boolean names(JsonNode finding, List<String> wanted) {
-    List<String> participants = Product.texts(finding.get("participants"));
-    return participants.size() <= wanted.size() + 6
-        && wanted.stream()
-            .allMatch(
-                name -> participants.stream().anyMatch(participant -> participant.contains(name)));
+  private static String inOneLine(JsonNode finding) {
+    return finding.get("rule").asText()
+        + " "
+        + String.join(" ", Product.texts(finding.get("participants")));
+  }
+
+  // Python's version differs between machines, and so does whether its interpreter is a library.
+  private static List<List<String>> comparable(List<String> findings) {
+    return findings.stream()
+        .map(line -> line.replaceAll("(lib)?python3\\S*|(?<=\\.cpython)-\\d+", "python"))
+        .map(line -> Stream.of(line.split(" ")).sorted().toList())
+        .toList();
   }
 }

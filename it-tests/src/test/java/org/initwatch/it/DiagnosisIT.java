@@ -156,6 +156,9 @@ class DiagnosisIT {
 
     Scenarios.Outcome inMain = Scenarios.run(scratch, "main", "crash");
     assertEquals(new Product.Result(128 + 11, "", ""), inMain.result());
+
+    Scenarios.Outcome beside = Scenarios.run(scratch, "constructor", "crash_on_c11_thread");
+    assertEquals(new Product.Result(128 + 11, "", ""), beside.result());
   }
 
   @Test

@@ -3,6 +3,7 @@ package org.initwatch.it;
 import static org.initwatch.it.Product.CHECKOUT;
 import static org.initwatch.it.Product.LAUNCHER;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
@@ -34,8 +35,13 @@ final class JavaPrograms {
 
   private JavaPrograms() {}
 
-  /** The command for a scenario such as {@code Hangs.monitors}, after some JVM options. */
+  /**
+   * The command for a scenario such as {@code Hangs.monitors}, after some JVM options. If this JDK
+   * is too old for it, the test is skipped.
+   */
   static List<String> command(String scenario, String... options) throws Exception {
+    int needed = scenario.startsWith("Panama") ? 22 : scenario.startsWith("Virtual") ? 21 : 17;
+    assumeTrue(RELEASE >= needed, "it needs JDK " + needed);
     List<String> command = new ArrayList<>(List.of("java"));
     command.addAll(List.of(options));
     command.addAll(

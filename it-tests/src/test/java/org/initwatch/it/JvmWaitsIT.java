@@ -45,7 +45,7 @@ class JvmWaitsIT {
             arguments("VirtualHangs.locks", "Account.payLocked (Account.java:"),
             arguments("VirtualHangs.initialisers", "initialisation of VirtualHangs$Hen"),
             arguments("VirtualHangs.joinUnderAMonitor", "thread \"clerk\""));
-    return JavaPrograms.RELEASE >= 21 ? Stream.concat(platform, virtual) : platform;
+    return Stream.concat(platform, virtual);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -129,9 +129,7 @@ class JvmWaitsIT {
                 "stackOverflowUnderMonitors",
                 "aLoaderThatSharesOnlyJavaPackages")
             .map(name -> "Healthy." + name);
-    return JavaPrograms.RELEASE >= 21
-        ? Stream.concat(platform, Stream.of("VirtualHealthy.manyThreadsThatSleepUnderLocks"))
-        : platform;
+    return Stream.concat(platform, Stream.of("VirtualHealthy.manyThreadsThatSleepUnderLocks"));
   }
 
   @ParameterizedTest(name = "{0}")

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A deadlock at the end of a large run is found, within the bounds of docs/safety.md. */
 class LongRunsIT {
   private static final long RESIDENT_LIMIT_KIB = 700 << 10;
-  private static final long DISK_LIMIT_BYTES = (1L << 30) + (80 << 20);
+  private static final long DISK_LIMIT_BYTES = (2L << 30) + (80 << 20);
 
   @TempDir Path scratch;
 

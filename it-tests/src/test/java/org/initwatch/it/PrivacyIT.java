@@ -49,7 +49,7 @@ class PrivacyIT {
   void everyLoggedVariableIsInTheManual() throws IOException {
     String sources =
         Files.readString(Product.CHECKOUT.resolve("native-shim/launcher/log_folder.c"))
-            + Files.readString(Product.CHECKOUT.resolve("native-shim/src/base.h"));
+            + Files.readString(Product.CHECKOUT.resolve("native-shim/src/base/base.h"));
     String[] names =
         Pattern.compile("\"(?!NAME=)([A-Z0-9_]+)=\"")
             .matcher(sources)

@@ -39,14 +39,15 @@ final class Scenarios {
   }
 
   static Outcome run(Path scratch, String phase, String name, String... options) throws Exception {
+    // Without --log a clean run writes none, and is quicker.
     Path json = scratch.resolve("report.json");
     List<String> launcher =
-        Product.join(
-            List.of(Product.LAUNCHER, "run", "--log", scratch + "/log", "--json", json.toString()),
-            List.of(options));
+        Product.join(List.of(Product.LAUNCHER, "run", "--json", json.toString()), List.of(options));
     Product.Result result =
         Product.execute(
-            folder(), Map.of(), Product.join(launcher, List.of("--", "./host", phase, name)));
+            folder(),
+            Map.of("TMPDIR", scratch.toString()),
+            Product.join(launcher, List.of("--", "./host", phase, name)));
     return new Outcome(result, Product.json(json));
   }
 }

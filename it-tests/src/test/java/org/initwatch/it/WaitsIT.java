@@ -173,6 +173,8 @@ class WaitsIT {
     "constructor_against_a_load_inside_glibc, lock-order, libplugin.so constructor",
     "once_against_mutex, lock-order, once flag prepared",
     "constructor_against_dlsym, lock-order, libplugin.so constructor",
+    "opposite_orders_where_a_lock_was_once_handed_over, lock-order, mutex second_lock",
+    "join_under_a_lock_that_the_thread_used_again, join-under-lock, mutex first_lock",
     "join_under_a_lock_that_the_thread_used, join-under-lock, mutex first_lock",
   })
   void aRunThatPassedByLuckIsAHazard(String name, String rule, String text) throws Exception {
@@ -190,6 +192,7 @@ class WaitsIT {
         "opposite_orders_on_one_thread",
         "opposite_orders_with_a_join_between",
         "opposite_orders_of_renewed_locks",
+        "opposite_orders_of_a_lock_that_is_handed_over_again",
         "readers_in_opposite_orders",
         "constructor_waits_for_the_thread_that_made_it",
         "once_passed_before_the_mutex",

@@ -3,7 +3,7 @@ package org.initwatch.agent.record;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import org.initwatch.event.Activity;
-import org.initwatch.event.Resource;
+import org.initwatch.event.ResourceCodes;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("EnumOrdinal") // Ordinals are the stored format.
@@ -19,12 +19,12 @@ class ShimTest {
 
   @Test
   void numbersResourcesAsTheAnalyzerDoes() {
-    assertEquals(Resource.NONE, Resource.values()[Shim.SITE]);
-    assertEquals(Resource.READ_LOCK, Resource.values()[Shim.READ_LOCK]);
-    assertEquals(Resource.WRITE_LOCK, Resource.values()[Shim.WRITE_LOCK]);
-    assertEquals(Resource.JAVA_CLASS, Resource.values()[Shim.CLASS]);
-    assertEquals(Resource.JAVA_MONITOR, Resource.values()[Shim.MONITOR]);
-    assertEquals(Resource.JAVA_LOCK, Resource.values()[Shim.LOCK]);
-    assertEquals(Resource.JAVA_LIBRARY_LOCK, Resource.values()[Shim.LIBRARY_LOCK]);
+    assertEquals("NONE", ResourceCodes.ALL.get(Shim.SITE).name());
+    assertEquals("READ_LOCK", ResourceCodes.ALL.get(Shim.READ_LOCK).name());
+    assertEquals("WRITE_LOCK", ResourceCodes.ALL.get(Shim.WRITE_LOCK).name());
+    assertEquals("JAVA_CLASS", ResourceCodes.ALL.get(Shim.CLASS).name());
+    assertEquals("JAVA_MONITOR", ResourceCodes.ALL.get(Shim.MONITOR).name());
+    assertEquals("JAVA_LOCK", ResourceCodes.ALL.get(Shim.LOCK).name());
+    assertEquals("JAVA_LIBRARY_LOCK", ResourceCodes.ALL.get(Shim.LIBRARY_LOCK).name());
   }
 }

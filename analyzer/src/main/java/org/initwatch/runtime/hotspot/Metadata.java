@@ -2,7 +2,6 @@ package org.initwatch.runtime.hotspot;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +50,9 @@ final class Metadata {
 
   PackedInts packed(long address, int length) {
     ByteBuffer bytes = memory.upTo(address, Math.max(0, Math.min(length, TABLE_LIMIT)));
-    return new PackedInts(Arrays.copyOf(bytes.array(), bytes.limit()), release);
+    byte[] table = new byte[bytes.limit()];
+    bytes.get(0, table);
+    return new PackedInts(table, release);
   }
 
   /** The binary name, such as {@code java.util.Map$Entry}; empty if this is no class. */

@@ -46,7 +46,8 @@ public final class LogReader {
     try {
       List<Path> files = dataFiles(runFolder);
       ByteBuffer start = startOf(files);
-      int magic = new String(start.array(), ISO_8859_1).indexOf(LogFormat.MAGIC);
+      int magic =
+          ISO_8859_1.decode(start.slice(0, start.limit())).toString().indexOf(LogFormat.MAGIC);
       int afterVersion = magic + LogFormat.MAGIC.length() + Integer.BYTES;
       if (magic < 0 || afterVersion > start.limit()) {
         return new Ending(false, !files.isEmpty() && LogFormat.isCutShort(files.get(0)), 0, false);

@@ -39,7 +39,7 @@ final class Tailing {
     thread.setUncaughtExceptionHandler((unused, error) -> tailing.put(List.of()));
     thread.start();
     WireDecoder decoder = new WireDecoder();
-    for (List<Object> chunk; !(chunk = tailing.take()).isEmpty(); ) {
+    for (List<Object> chunk = tailing.take(); !chunk.isEmpty(); chunk = tailing.take()) {
       for (Object item : chunk) {
         replay.accept(item instanceof byte[] bytes ? decoder.decode(bytes) : item);
       }
