@@ -21,6 +21,8 @@ static void before_prctl(long option, long mode, long filter)
 {
     if ((int)option == PR_SET_SECCOMP && (filter || (int)mode == SECCOMP_MODE_STRICT))
         fall_silent();
+    if ((int)option == PR_SET_TSC && (int)mode == PR_TSC_SIGSEGV)
+        STORE(journal_clock_traps, true);
 }
 
 uintptr_t route_prctl(long option, long mode, long filter)

@@ -220,10 +220,12 @@ static struct journal_record *reserve(uint64_t bytes, uint64_t backlog_limit, ui
     }
 }
 
+bool journal_clock_traps;
+
 struct timespec journal_now(clockid_t clock)
 {
     struct timespec now = {0, 0};
-    if (!journal_clock || journal_clock(clock, &now) != 0)
+    if (!journal_clock || LOAD(journal_clock_traps) || journal_clock(clock, &now) != 0)
         SYSCALL(clock_gettime, clock, &now);
     return now;
 }

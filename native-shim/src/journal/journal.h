@@ -22,6 +22,9 @@ struct event {
 /* NULL while nothing is being recorded. */
 extern struct journal_header *journal;
 extern char journal_path[PATH_BYTES];
+/* Set once a thread has asked for a fault on reading the time-stamp counter, as the vDSO does. */
+extern bool journal_clock_traps;
+
 /* The vDSO's clock_gettime, once it is known. */
 extern int (*journal_clock)(clockid_t, struct timespec *);
 

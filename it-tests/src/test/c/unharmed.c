@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -244,4 +245,19 @@ void glibc_is_found_by_a_hooked_function(void)
     require(dladdr((void *)pthread_create, &hooked) && dladdr((void *)pthread_detach, &other) &&
                 hooked.dli_fbase == other.dli_fbase,
             "one library has both");
+}
+
+/* An alarm, a fork and an exit are each recorded with the time. */
+void the_time_stamp_counter_may_be_forbidden(void)
+{
+    int status = -1;
+    if (prctl(PR_SET_TSC, PR_TSC_SIGSEGV) != 0)
+        abort();
+    alarm(1000);
+    alarm(0);
+    pid_t child = fork();
+    if (child == 0)
+        exit(0);
+    if (waitpid(child, &status, 0) != child || status != 0)
+        abort();
 }

@@ -39,6 +39,7 @@ class UnharmedIT {
     "exit, a_blocked_sigtrap_stays_blocked_and_keeps_its_handler",
     "exit, a_pending_sigtrap_stays_pending",
     "main, its_own_traps_kill_it",
+    "main, the_time_stamp_counter_may_be_forbidden",
     "main, a_lock_on_a_program_outlasts_its_start",
     "main, each_version_of_posix_spawn_is_itself",
     "main, glibc_is_found_by_a_hooked_function",
