@@ -110,6 +110,13 @@
         </includes>
         <targetPath>org/initwatch/policy</targetPath>
       </resource>
+      <resource>
+        <directory>../native-shim/src/runtimes</directory>
+        <includes>
+          <include>python_layouts.def</include>
+        </includes>
+        <targetPath>org/initwatch/runtime/cpython</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

@@ -14,6 +14,7 @@
     <long-runs.tag>long-runs</long-runs.tag>
     <trust.tag>trust</trust.tag>
     <trust.whole>false</trust.whole>
+    <pythons/>
     <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
   </properties>
 
@@ -101,6 +102,7 @@
             <initwatch.version>${project.version}</initwatch.version>
             <initwatch.repository>${settings.localRepository}</initwatch.repository>
             <trust.whole>${trust.whole}</trust.whole>
+            <pythons>${pythons}</pythons>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -154,6 +156,13 @@
       <id>torch</id>
       <properties>
         <torch.tag>nothing</torch.tag>
+      </properties>
+    </profile>
+    <!-- Runs the tests of Python on every version; needs micromamba and about 2 GiB. -->
+    <profile>
+      <id>pythons</id>
+      <properties>
+        <pythons>3.9 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t</pythons>
       </properties>
     </profile>
     <!-- Adds the long runs of docs/safety.md at full size. -->

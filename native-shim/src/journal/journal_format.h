@@ -70,6 +70,8 @@ enum event_kind {
     KIND_ALARM_SET = 27,
     KIND_JOINING = 28,
     KIND_LOCK_RENEWED = 29,
+    KIND_CRASHED_CALL = 30,
+    KIND_LINK_TARGET = 31,
     KIND_PADDING = 255,
 };
 

@@ -23,3 +23,17 @@ extern EXPORT struct sharer {
     uintptr_t object;
     int32_t tids[2];
 } initwatch_sharers[SHARER_SLOTS];
+
+enum { FORK_CALLS = 64, FORK_THREADS = 128 };
+
+/* In a fork of Python: where it was made, innermost first, and the threads that it left behind. */
+extern EXPORT struct python_fork {
+    uint32_t call_count, left_count;
+    struct fork_call {
+        uintptr_t code;
+        intptr_t offset;
+    } calls[FORK_CALLS];
+    struct left_thread {
+        uintptr_t handle, frame;
+    } left[FORK_THREADS];
+} initwatch_python_fork;

@@ -5,9 +5,11 @@
 #include "glibc/real.h"
 #include "loader/constructors.h"
 #include "loader/headers.h"
+#include "loader/links.h"
 #include "loader/loader_locks.h"
 #include "runtimes/gil.h"
 #include "runtimes/jvm.h"
+#include "runtimes/python.h"
 #include "runtimes/tools.h"
 #include "thread/handover.h"
 #include "thread/order.h"
@@ -45,6 +47,7 @@ static OUT_OF_LINE void announce(uint32_t slot, struct link_map *map)
         traits |= tools_traits(map) |
                   (constructors_watch(slot, map, object->start) ? TRAIT_CONSTRUCTORS_WATCHED : 0);
         gil_look_in(map);
+        python_look_in(map);
         jvm_look_in(object);
         guards_look_in(map, false);
     }
@@ -62,6 +65,13 @@ static OUT_OF_LINE void announce(uint32_t slot, struct link_map *map)
     RECORD(KIND_OBJECT_LOADED,
            VALUES(object->base, object->start, object->end, traits, count - FIXED_TEXTS),
            .texts = texts, .text_count = count);
+    /* Every process has these two, and should not pay for them. */
+    bool is_glibc = text_after(texts[1], "ld-") || text_after(texts[1], "libc.so");
+    const char *target = map->l_name[0] && map != real_shim_map() && !is_glibc && texts[0][0] == '/'
+                             ? links_follow(texts[0])
+                             : NULL;
+    if (target)
+        RECORD(KIND_LINK_TARGET, VALUES(object->start), TEXTS(target));
 }
 
 /* Searches on from the last match, since the list and the slots are mostly in one order. */

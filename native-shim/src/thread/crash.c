@@ -8,6 +8,8 @@ enum { STACK_BYTES = 128 << 10, WORD_LIMIT = 2048, FIXED_VALUES = 4 + MACHINE_RE
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 static const struct kernel_action fatal;
 
+void (*crash_add_frames)(int pid, int tid);
+
 /* Only words that an unwinder needs, so that none of the program's data reaches the log. */
 static bool is_worth_keeping(uint64_t word, uintptr_t stack)
 {
@@ -38,9 +40,12 @@ static void record_signal(int number, const siginfo_t *info, const ucontext_t *c
     /* The shim may never have seen this thread. */
     if (self.top)
         thread_notice_fork();
+    int pid = (int)SYSCALL(getpid), tid = (int)SYSCALL(gettid);
     journal_append(
-        (int)SYSCALL(getpid), (int)SYSCALL(gettid),
+        pid, tid,
         &(struct event){KIND_FATAL_SIGNAL, .values = values, .value_count = FIXED_VALUES + count});
+    if (crash_add_frames)
+        crash_add_frames(pid, tid);
 }
 
 /* A watcher that dies while it steps this thread leaves the trap of its last step behind. */

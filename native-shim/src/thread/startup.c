@@ -80,12 +80,21 @@ void thread_announce(const struct thread_origin *origin)
         thread_record_start(origin);
 }
 
+void (*startup_after_fork)(void);
+
+static void in_forked_child(void)
+{
+    thread_notice_fork();
+    if (startup_after_fork)
+        startup_after_fork();
+}
+
 void startup_finish(void)
 {
     static bool finished;
     /* Registered first, it runs first in the child, before a handler that might hang. */
     if (journal && !__atomic_exchange_n(&finished, true, __ATOMIC_ACQ_REL)) {
-        REAL(__register_atfork)(NULL, NULL, thread_notice_fork, NULL);
+        REAL(__register_atfork)(NULL, NULL, in_forked_child, NULL);
         (void)REAL(execve); /* Or each child of a shell would fault in the symbol tables for it. */
     }
 }

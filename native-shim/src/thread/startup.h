@@ -5,6 +5,9 @@
 /* The real executable's path. */
 extern char startup_executable[PATH_BYTES];
 
+/* Set by a runtime that has something to note in the child of a fork. */
+extern void (*startup_after_fork)(void);
+
 /* Announces the calling thread, after starting the shim if that is still to do. */
 void thread_announce(const struct thread_origin *origin);
 /* The part that needs libc; called before the first constructor that the shim sees. */

@@ -21,6 +21,7 @@ final class Elf {
 
   static final int SHDR_BYTES = 64;
   static final int SH_TYPE = 4;
+  static final int SH_ADDR = 16;
   static final int SH_OFFSET = 24;
   static final int SH_SIZE = 32;
   static final int SH_LINK = 40;

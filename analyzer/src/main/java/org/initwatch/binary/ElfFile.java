@@ -13,7 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.initwatch.event.Printable;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +48,8 @@ public final class ElfFile {
   private final List<long[]> dynamic = new ArrayList<>();
   private final Map<Long, Optional<Symbol>> symbolCache = new HashMap<>();
   private final Map<Long, String> importCache = new HashMap<>();
+  private final Map<String, Long> sectionCache = new HashMap<>();
+  private final Map<String, Optional<Symbol>> definedCache = new HashMap<>();
   private @Nullable Table dynamicSymbols;
 
   /** A program header. */
@@ -168,9 +170,37 @@ public final class ElfFile {
   }
 
   public boolean hasLineTable() {
+    return sections(name -> name.endsWith("debug_line")).findAny().isPresent();
+  }
+
+  /** Zero if there is none of that name. */
+  public long addressOfSection(String name) {
+    return sectionCache.computeIfAbsent(
+        name,
+        unused -> sections(name::equals).map(at -> u64(at + Elf.SH_ADDR)).findFirst().orElse(0));
+  }
+
+  private LongStream sections(Predicate<String> name) {
     long names = u64(section(u16(Elf.E_SHSTRNDX)) + Elf.SH_OFFSET);
-    return IntStream.range(0, u16(Elf.E_SHNUM))
-        .anyMatch(i -> text(names + u32(section(i))).endsWith("debug_line"));
+    return LongStream.range(0, u16(Elf.E_SHNUM))
+        .map(this::section)
+        .filter(at -> name.test(text(names + u32(at))));
+  }
+
+  /** A symbol that the object defines, for others or for itself. */
+  public @Nullable Symbol defined(String name) {
+    return definedCache
+        .computeIfAbsent(name, unused -> Optional.ofNullable(exported(name)).or(() -> local(name)))
+        .orElse(null);
+  }
+
+  private Optional<Symbol> local(String name) {
+    Table table = allSymbols();
+    return LongStream.range(0, table.count)
+        .filter(i -> u16(table.offset + i * Elf.SYM_BYTES + Elf.ST_SHNDX) != 0)
+        .mapToObj(i -> symbol(table, i))
+        .filter(symbol -> symbol.name.equals(name))
+        .findFirst();
   }
 
   /** The function or variable that covers an address. */

@@ -161,7 +161,8 @@ public sealed interface Event {
       List<ThreadSample> threads,
       long programSignals,
       boolean alarmSet,
-      boolean idlesOnItsOwn)
+      boolean idlesOnItsOwn,
+      Background background)
       implements Event {
     public Snapshot with(List<ThreadSample> samples, boolean isAlarmSet) {
       return new Snapshot(
@@ -174,7 +175,8 @@ public sealed interface Event {
           samples,
           programSignals,
           isAlarmSet,
-          idlesOnItsOwn);
+          idlesOnItsOwn,
+          background);
     }
   }
 
@@ -194,4 +196,18 @@ public sealed interface Event {
 
   /** A timer with a handler is set, and may end the process's {@link Blocked} waits unseen. */
   record AlarmSet() implements Event {}
+
+  /**
+   * A script's call on the thread of a {@link FatalSignal}. They follow it, innermost first.
+   *
+   * @param entry where on the stack the interpreter was entered to run it; zero if it was called
+   *     from the next one with no native frame in between
+   */
+  record CrashedCall(long entry, int line, String file, String function) implements Event {
+    /** The entry of a call that has a native frame of its own, at a place that is not known. */
+    public static final long SOMEWHERE = 1;
+  }
+
+  /** The object at {@code start} was loaded through a symbolic link, which led to this path. */
+  record LinkTarget(long start, String path) implements Event {}
 }

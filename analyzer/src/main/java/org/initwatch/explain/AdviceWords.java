@@ -51,6 +51,13 @@ public final class AdviceWords {
                   ? failed.load().name() + " was not found, or could not be loaded"
                   : failed.error());
     }
+    if (trigger instanceof Advice.LeftBehind left) {
+      return "at the fork, the parent's thread%s %s%s"
+          .formatted(
+              left.thread().isEmpty() ? "" : " \"" + left.thread() + "\"",
+              left.held() == null ? "was at work" : "held " + StepWords.resource(left.held()),
+              left.file().isEmpty() ? "" : " (" + StepWords.place(left.file(), left.line()) + ")");
+    }
     return Titles.of(((Advice.ExitInside) trigger).within())
         + " called exit(), which ran the exit handlers in the middle of it";
   }

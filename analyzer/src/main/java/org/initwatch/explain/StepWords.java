@@ -3,9 +3,13 @@ package org.initwatch.explain;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Signals;
 import org.initwatch.finding.Act;
+import org.initwatch.finding.Finding;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Subject;
 import org.initwatch.runtime.Naming;
@@ -40,12 +44,30 @@ public final class StepWords {
 
   /** What they do, such as {@code calls omp_get_num_places}. */
   public static String action(Step step) {
-    String text =
-        (step.function() + (step.callee().isEmpty() ? "" : " calls " + step.callee())).strip();
+    String text = (step.function() + call(step.callee())).strip();
     for (Act act : step.acts()) {
-      text += (text.isEmpty() ? "" : OF_THE_FUNCTION.contains(act.verb()) ? " " : ", ") + of(act);
+      boolean isOfFunction = OF_THE_FUNCTION.contains(act.verb()) || text.equals(step.function());
+      text += (text.isEmpty() ? "" : isOfFunction ? " " : ", ") + of(act);
     }
     return text;
+  }
+
+  private static String call(String callee) {
+    return callee.startsWith(Frame.IMPORT)
+        ? " imports " + callee.substring(Frame.IMPORT.length())
+        : callee.isEmpty() ? "" : " calls " + callee;
+  }
+
+  /** What a thread does, and whether it has the interpreter meanwhile. */
+  public static String doing(Finding.Actor actor) {
+    return Stream.concat(Stream.of(actor.doing()), actor.holds().stream())
+        .map(StepWords::of)
+        .collect(Collectors.joining(", and "));
+  }
+
+  /** Such as {@code main.py:15}; empty if the file is not known. */
+  public static String place(String file, int line) {
+    return file.isEmpty() ? "" : Runtimes.shortPath(file) + (line > 0 ? ":" + line : "");
   }
 
   public static String of(Act act) {
@@ -53,6 +75,7 @@ public final class StepWords {
     return switch (act.verb()) {
       case RUNS -> "is running";
       case WAITS -> "waits for " + awaited(act);
+      case WAITS_A_WHILE -> "waits for " + awaited(act) + ", with a time limit";
       case SPINS -> isStartUp ? "spins on its init lock" : "spins on " + awaited(act);
       case SLEEPS -> "sleeps in " + act.name();
       case IS_STOPPED -> "is stopped";
@@ -63,6 +86,7 @@ public final class StepWords {
       case HAS_NOT_RETURNED -> "has not returned";
       case RUNS_PENDING_CONSTRUCTORS -> "still loading: pending constructors run";
       case RUNS_EXIT_HANDLERS -> "runs the exit handlers";
+      case FORKS -> "forks this process";
       case GETS_SIGNAL -> "gets " + Signals.crashName(act.number());
       case DIED -> "got " + Signals.crashName(act.number());
       case NEEDS -> "needs " + act.name();
@@ -83,6 +107,9 @@ public final class StepWords {
   }
 
   private static String awaited(Act act) {
+    if (act.resource().kind() == Resource.Kind.INTERPRETER_LOCK && !act.name().isEmpty()) {
+      return resource(act) + ", which \"" + act.name() + "\" holds";
+    }
     return isJoin(act)
         ? "thread " + (act.name().isEmpty() ? act.number() : '"' + act.name() + '"') + " to end"
         : resource(act);

@@ -1,5 +1,6 @@
 package org.initwatch.finding;
 
+import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
 
@@ -14,6 +15,8 @@ public record Act(Verb verb, Resource resource, String name, int number) {
   public enum Verb {
     RUNS,
     WAITS,
+    /** The same, with a time limit. */
+    WAITS_A_WHILE,
     SPINS,
     /** The name is the call. */
     SLEEPS,
@@ -27,6 +30,7 @@ public record Act(Verb verb, Resource resource, String name, int number) {
     HAS_NOT_RETURNED,
     RUNS_PENDING_CONSTRUCTORS,
     RUNS_EXIT_HANDLERS,
+    FORKS,
     /** The number is the signal. */
     GETS_SIGNAL,
     /** The number is the signal. */
@@ -63,12 +67,15 @@ public record Act(Verb verb, Resource resource, String name, int number) {
 
   /** What a thread was seen to do. */
   public static Act of(Wait wait) {
+    boolean isNamed =
+        wait.resource().language() == Language.PYTHON || wait.resource() == Resource.THREAD;
     Verb verb =
         switch (wait.state()) {
           case RUNNING -> Verb.RUNS;
           case BLOCKED -> Verb.WAITS;
           case SPINNING, POLLING -> Verb.SPINS;
-          case EXTERNAL, PAUSED -> Verb.SLEEPS;
+          case EXTERNAL -> isNamed ? Verb.WAITS_A_WHILE : Verb.SLEEPS;
+          case PAUSED -> isNamed ? Verb.WAITS : Verb.SLEEPS;
           case STOPPED -> Verb.IS_STOPPED;
           case HOUSEKEEPING -> Verb.IDLES;
         };

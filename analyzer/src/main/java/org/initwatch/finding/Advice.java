@@ -20,4 +20,8 @@ public record Advice(
   public record FailedLoad(Operation load, Operation within, String error) implements Trigger {}
 
   public record ExitInside(Operation within) implements Trigger {}
+
+  /** A thread that stayed in the parent of a fork: what it held, if that is known, and where. */
+  public record LeftBehind(String thread, @Nullable Act held, String file, int line)
+      implements Trigger {}
 }

@@ -1,7 +1,9 @@
 package org.initwatch.finding;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 
 /**
@@ -11,6 +13,7 @@ import org.initwatch.event.ThreadSample;
  * @param threads the threads that take part; steps refer to them by index
  * @param steps in the order in which they lead to the fault
  * @param bystanders threads that are held up by the fault without being part of it
+ * @param nativeView what it is known by without its script's frames, as stored baselines know it
  */
 public record Finding(
     Verdict severity,
@@ -23,16 +26,73 @@ public record Finding(
     List<Actor> threads,
     List<Step> steps,
     List<Actor> bystanders,
-    Advice advice) {
+    Advice advice,
+    Identity nativeView) {
+
+  /** For one that no script has a part in. */
+  public Finding(
+      Verdict severity,
+      RuleId rule,
+      Evidence evidence,
+      String fingerprint,
+      Facts facts,
+      List<Origin> origins,
+      List<String> participants,
+      List<Actor> threads,
+      List<Step> steps,
+      List<Actor> bystanders,
+      Advice advice) {
+    this(
+        severity,
+        rule,
+        evidence,
+        fingerprint,
+        facts,
+        origins,
+        participants,
+        threads,
+        steps,
+        bystanders,
+        advice,
+        new Identity(fingerprint, participants));
+  }
+
+  /** What a baseline's entry is matched against. */
+  public record Identity(String fingerprint, List<String> participants) {
+    public static Identity of(RuleId rule, List<String> participants, List<String> details) {
+      return new Identity(Fingerprints.of(rule, participants, details), participants);
+    }
+  }
 
   /** A process. The rank is -1 outside a job, and the test is empty when none was running. */
   public record Origin(String program, int pid, String host, int rank, String test) {}
 
-  /** A thread, what it is doing, and its stack, innermost frame first. */
-  public record Actor(int tid, String name, Act doing, List<Frame> stack) {
-    public static Actor of(ThreadSample thread) {
-      return new Actor(thread.tid(), thread.name(), Act.of(thread.waiting()), thread.frames());
+  /**
+   * A thread, what it is doing, and its stack, innermost frame first.
+   *
+   * @param holds the interpreter's lock, if it has that
+   */
+  public record Actor(int tid, String name, Act doing, List<Frame> stack, List<Act> holds) {
+    public Actor(int tid, String name, Act doing, List<Frame> stack) {
+      this(tid, name, doing, stack, List.of());
     }
+
+    public static Actor of(ThreadSample thread) {
+      return new Actor(
+          thread.tid(),
+          thread.name(),
+          Act.of(thread.waiting()),
+          thread.shownFrames(),
+          thread.holds().stream()
+              .filter(hold -> hold.resource().kind() == Resource.Kind.INTERPRETER_LOCK)
+              .map(hold -> Act.of(Act.Verb.HOLDS, hold.resource(), ""))
+              .toList());
+    }
+  }
+
+  /** Its own first. */
+  public List<Identity> identities() {
+    return Stream.of(new Identity(fingerprint, participants), nativeView).distinct().toList();
   }
 
   public Finding withOrigins(List<Origin> all) {
@@ -47,6 +107,7 @@ public record Finding(
         threads,
         steps,
         bystanders,
-        advice);
+        advice,
+        nativeView);
   }
 }

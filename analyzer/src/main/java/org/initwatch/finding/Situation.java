@@ -12,17 +12,19 @@ import org.initwatch.model.Span;
  * @param awaited what each of its threads waits for
  * @param activities what they are in the middle of, outermost first
  * @param className one whose initialisation is awaited, or empty
+ * @param runsScript whether a script is on one of their stacks
  */
 public record Situation(
     RuleId rule,
     boolean hasHappened,
     List<Resource> awaited,
     List<Activity> activities,
-    String className) {
+    String className,
+    boolean runsScript) {
 
   /** For a fault in which no thread waits. */
   public static Situation of(RuleId rule, boolean hasHappened, List<Span> spans) {
     return new Situation(
-        rule, hasHappened, List.of(), spans.stream().map(Span::activity).toList(), "");
+        rule, hasHappened, List.of(), spans.stream().map(Span::activity).toList(), "", false);
   }
 }

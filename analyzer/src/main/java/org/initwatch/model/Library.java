@@ -11,6 +11,7 @@ public final class Library {
   private final @Nullable Span loadedBy;
   private @Nullable String name;
   private boolean constructorsBegan;
+  private String linkTarget = "";
 
   Library(Event.ObjectLoaded loaded, long loadTime, @Nullable Span loadedBy) {
     this.loaded = loaded;
@@ -26,8 +27,26 @@ public final class Library {
     return name;
   }
 
+  /** What it is, if it was loaded under the name of another library; otherwise empty. */
+  public String realName() {
+    String target = Names.otherName(path(), linkTarget);
+    return target.isEmpty() && loaded.soname().startsWith("lib")
+        ? Names.otherName(name(), loaded.soname())
+        : target;
+  }
+
+  /** Such as {@code libcblas.so.3 (libopenblas.so.0)}. */
+  public String bothNames() {
+    return realName().isEmpty() ? name() : name() + " (" + realName() + ")";
+  }
+
   public String path() {
     return loaded.path();
+  }
+
+  /** The path that its links led to. */
+  public String realPath() {
+    return linkTarget.isEmpty() ? path() : linkTarget;
   }
 
   public Event.ObjectLoaded loaded() {
@@ -61,5 +80,9 @@ public final class Library {
 
   void beginConstructors() {
     constructorsBegan = true;
+  }
+
+  void leadsTo(String target) {
+    linkTarget = target;
   }
 }

@@ -47,6 +47,11 @@ public final class Names {
     return VERSION_OR_HASH.matcher(ABI_TAG.matcher(name).replaceFirst("")).replaceAll("");
   }
 
+  /** The file name of {@code target}, unless it differs from the path's only by a version. */
+  public static String otherName(String path, String target) {
+    return unversioned(target).equals(unversioned(path)) ? "" : fileName(target);
+  }
+
   /** A function's name without its parameters, or what an optimiser added to it. */
   public static String plainFunction(String function) {
     String name =

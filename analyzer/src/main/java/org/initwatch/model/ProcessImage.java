@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
@@ -32,6 +33,7 @@ public final class ProcessImage {
   final Map<LabelKey, String> labels = new HashMap<>(0);
 
   final List<Event.MissingLibrary> missingLibraries = new ArrayList<>(0);
+  final List<Event.CrashedCall> crashedCalls = new ArrayList<>(0);
   Rank ownRank = Rank.NONE;
   Rank inheritedRank = Rank.NONE;
   boolean forkedAmongThreads;
@@ -204,6 +206,16 @@ public final class ProcessImage {
 
   public List<Frame> crashStack() {
     return crashStack;
+  }
+
+  /** The script's calls on the stack of its fatal signal, innermost first. */
+  public List<Event.CrashedCall> crashedCalls() {
+    return Collections.unmodifiableList(crashedCalls);
+  }
+
+  /** That of its latest snapshot. */
+  public Background background() {
+    return snapshot == null ? Background.NONE : snapshot.background();
   }
 
   /** The object now at an address. */

@@ -106,6 +106,19 @@ public final class RunBuilder implements Consumer<Entry> {
       image.threads.values().forEach(thread -> thread.blocked = null);
     } else if (event instanceof Event.FatalSignal) {
       image.fatalSignal = image.fatalSignal == null ? entry : image.fatalSignal;
+    } else if (event instanceof Event.CrashedCall call) {
+      Entry fatal = image.fatalSignal;
+      if (fatal != null
+          && fatal.tid() == entry.tid()
+          && retention.admits(
+              History.SYMBOLS, 1, call.file().length() + call.function().length())) {
+        image.crashedCalls.add(call);
+      }
+    } else if (event instanceof Event.LinkTarget link) {
+      Library library = image.mapped.get(link.start());
+      if (library != null && retention.admits(History.LIBRARIES, 0, link.path().length())) {
+        library.leadsTo(link.path());
+      }
     } else if (event instanceof Event.CrashStack stack) {
       image.crashStack = stack.frames();
     } else if (event instanceof Event.MissingLibrary missing) {

@@ -28,7 +28,7 @@ public record Baseline(String name, List<String> lines, List<Entry> entries) {
   record ByFingerprint(int line, String text) implements Entry {
     @Override
     public boolean matches(Finding finding) {
-      return finding.fingerprint().equals(text);
+      return finding.identities().stream().anyMatch(each -> each.fingerprint().equals(text));
     }
   }
 
@@ -41,7 +41,8 @@ public record Baseline(String name, List<String> lines, List<Entry> entries) {
     @Override
     public boolean matches(Finding finding) {
       return (rule.equals(ANY_RULE) || rule.equals(finding.rule().id()))
-          && finding.participants().stream()
+          && finding.identities().stream()
+              .flatMap(each -> each.participants().stream())
               .anyMatch(name -> fits(name) || fits(Names.unversioned(name)));
     }
 

@@ -15,7 +15,6 @@ import org.initwatch.event.Signals;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
-import org.initwatch.model.ProcessImage;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.ShimState;
 import org.initwatch.process.SystemCall;
@@ -49,8 +48,7 @@ final class Look {
     this.stuck = depth == Depth.LIGHT ? Set.of() : stuck;
     sightings.values().forEach(each -> states.put(each.ownId(), process.shimState(each.ownId())));
     this.glibc = new GlibcWaits(process, states);
-    ProcessImage image = process.image();
-    this.forked = image != null ? image.forkedAmongThreads() : process.view().isForkWithoutExec();
+    this.forked = process.isForkAmongThreads();
   }
 
   Map<Integer, ShimState> states() {
@@ -130,7 +128,8 @@ final class Look {
         false,
         forked
             && threads.size() == 1
-            && Inheritance.idlesOnItsOwn(process, threads.get(0), running.mayWantLock(first)));
+            && Inheritance.idlesOnItsOwn(process, threads.get(0), running.mayWantLock(first)),
+        process.background());
   }
 
   // Whoever has run since the start of this look may have changed what was read.

@@ -91,7 +91,7 @@ public final class Probe {
 
   /** Null if the process has ended, or may not or could not be read. */
   public Event.@Nullable Snapshot look(@Nullable ProcessImage image, Depth depth) {
-    Map<Integer, Sighting> now = sleeping.sight(waitsForLock);
+    Map<Integer, Sighting> now = sleeping.sight(waitsForLock || depth.isOverview());
     if (now.isEmpty()) {
       return null;
     }
@@ -100,7 +100,7 @@ public final class Probe {
       denied = contents == null && !view.isLeaving(reader);
       return contents == null
           ? null
-          : look(new ProbedProcess(view, contents, image, files), now, depth);
+          : look(new ProbedProcess(view, contents, image, files, depth != Depth.LIGHT), now, depth);
     } catch (UnreadableMemoryException e) {
       if (++unreadableLooks == UNREADABLE_LOOKS_TO_TELL && !view.isLeaving(reader)) {
         limits = List.of("part of the memory of " + view.status(reader).name() + " cannot be read");

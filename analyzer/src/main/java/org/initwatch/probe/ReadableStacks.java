@@ -30,11 +30,19 @@ final class ReadableStacks {
 
   private ThreadSample thread(ThreadSample thread) {
     Wait wait = thread.waiting();
-    return thread.with(
-        wait.withLabel(Symbolizer.demangle(wait.label())),
-        thread.frames().stream()
-            .map(frame -> known.computeIfAbsent(frame.at(0), this::frame).at(frame.stack()))
-            .toList());
+    return thread
+        .with(wait.withLabel(Symbolizer.demangle(wait.label())), stack(thread.frames()))
+        .withSource(stack(thread.sourceFrames()));
+  }
+
+  private List<Frame> stack(List<Frame> frames) {
+    return frames.stream()
+        .map(
+            frame ->
+                frame.isScript()
+                    ? frame
+                    : known.computeIfAbsent(frame.at(0), this::frame).at(frame.stack()))
+        .toList();
   }
 
   private Frame frame(Frame frame) {

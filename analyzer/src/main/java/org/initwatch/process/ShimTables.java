@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.initwatch.binary.LoadedObject;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +16,14 @@ public final class ShimTables {
   static final int SHARER_SLOTS = 256;
   static final int SHARER_BYTES = 16;
 
+  static final int FORK_CALLS = 64;
+  static final int FORK_THREADS = 128;
+
   private final Memory memory;
   private final long handlers;
   private final long timers;
   private final long sharers;
+  private final long pythonFork;
   private final boolean hasShim;
 
   /**
@@ -33,12 +38,22 @@ public final class ShimTables {
   /** An object, and the first two threads that used it; 0 for none. */
   public record Shared(long address, List<Integer> users) {}
 
+  /** Where a fork of Python was made, innermost first, and the threads that it left behind. */
+  public record PythonFork(List<ForkCall> calls, List<LeftThread> leftBehind) {}
+
+  /** A code object, and the offset of an instruction in it. */
+  public record ForkCall(long code, long offset) {}
+
+  /** A {@code pthread_t}, and the thread's innermost frame. */
+  public record LeftThread(long handle, long frame) {}
+
   public ShimTables(Memory memory, @Nullable LoadedObject shim) {
     this.memory = memory;
     hasShim = shim != null;
     handlers = shim == null ? 0 : shim.addressOf("initwatch_handlers");
     timers = shim == null ? 0 : shim.addressOf("initwatch_timers");
     sharers = shim == null ? 0 : shim.addressOf("initwatch_sharers");
+    pythonFork = shim == null ? 0 : shim.addressOf("initwatch_python_fork");
   }
 
   /** Whether the shim is there, and so may have handlers of its own. */
@@ -86,5 +101,27 @@ public final class ShimTables {
       }
     }
     return Optional.empty();
+  }
+
+  /** Empty in a process that is no fork of Python. */
+  public PythonFork pythonFork() {
+    long calls = pythonFork + 2 * Integer.BYTES;
+    return pythonFork == 0
+        ? new PythonFork(List.of(), List.of())
+        : new PythonFork(
+            pairs(calls, Math.min(FORK_CALLS, memory.integer(pythonFork)), ForkCall::new),
+            pairs(
+                calls + 2L * Long.BYTES * FORK_CALLS,
+                Math.min(FORK_THREADS, memory.integer(pythonFork + Integer.BYTES)),
+                LeftThread::new));
+  }
+
+  private <T> List<T> pairs(long address, int count, BiFunction<Long, Long, T> make) {
+    ByteBuffer table = memory.bytes(address, Math.max(0, count) * 2 * Long.BYTES);
+    List<T> found = new ArrayList<>();
+    while (table.hasRemaining()) {
+      found.add(make.apply(table.getLong(), table.getLong()));
+    }
+    return found;
   }
 }

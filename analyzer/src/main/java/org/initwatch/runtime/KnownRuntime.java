@@ -1,11 +1,15 @@
 package org.initwatch.runtime;
 
 import java.util.List;
+import java.util.function.Function;
+import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Trait;
 import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Workaround;
+import org.initwatch.model.Library;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,25 @@ public interface KnownRuntime {
     return false;
   }
 
+  /** Whether a binary runs scripts or passes their calls on, so that it is never the one to fix. */
+  default boolean isInterpreter(String path) {
+    return false;
+  }
+
+  default @Nullable SourceRole roleOfScript(String file) {
+    return null;
+  }
+
+  /** A source file's name for a reader, where its last part alone would not do. */
+  default @Nullable String shortPath(String file) {
+    return null;
+  }
+
+  /** The stack of a crash, with a script's calls in the place of its interpreter's frames. */
+  default @Nullable List<Frame> sourceStack(List<Frame> frames, List<Event.CrashedCall> calls) {
+    return null;
+  }
+
   default @Nullable FunctionRole roleOfFunction(String function) {
     return null;
   }
@@ -55,6 +78,11 @@ public interface KnownRuntime {
 
   /** The mark of its library, if a process should have only one such library. */
   default @Nullable Singleton singleton() {
+    return null;
+  }
+
+  /** What it offers, if libraries of several makers can stand in for each other in that. */
+  default @Nullable Service service() {
     return null;
   }
 
@@ -84,6 +112,9 @@ public interface KnownRuntime {
 
   /** The plural is what the libraries are called, such as "OpenMP runtimes". */
   record Singleton(Trait trait, String plural) {}
+
+  /** {@code makerOf} says whose implementation a library is, and is empty for any other library. */
+  record Service(String name, Function<Library, String> makerOf) {}
 
   /** A word, and what it means. */
   record Term(String word, String meaning) {}

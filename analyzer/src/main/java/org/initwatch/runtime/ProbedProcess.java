@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.initwatch.binary.LoadedObject;
+import org.initwatch.event.Background;
 import org.initwatch.event.Frame;
 import org.initwatch.model.Library;
 import org.initwatch.model.Names;
@@ -42,6 +43,8 @@ public final class ProbedProcess implements AddressSpace {
   private final ElfFiles files;
   private final MappedObjects objects;
   private final List<String> limits = new ArrayList<>(0);
+  private final boolean isForReport;
+  private Background background = Background.NONE;
   private @Nullable ShimTables shimTables;
   private @Nullable Map<Long, String> loadedNames;
 
@@ -49,7 +52,9 @@ public final class ProbedProcess implements AddressSpace {
       ProcessView view,
       ProcessView.Contents contents,
       @Nullable ProcessImage image,
-      ElfFiles files) {
+      ElfFiles files,
+      boolean isForReport) {
+    this.isForReport = isForReport;
     this.view = view;
     this.contents = contents;
     this.image = image;
@@ -64,6 +69,16 @@ public final class ProbedProcess implements AddressSpace {
   /** What was recorded of it; null when it runs without the shim. */
   public @Nullable ProcessImage image() {
     return image;
+  }
+
+  /** Whether people will read this look, which then needs names, lines and all threads' stacks. */
+  public boolean isForReport() {
+    return isForReport;
+  }
+
+  /** Whether it is a fork that may have left threads behind. */
+  public boolean isForkAmongThreads() {
+    return image != null ? image.forkedAmongThreads() : view.isForkWithoutExec();
   }
 
   public String executable() {
@@ -208,6 +223,26 @@ public final class ProbedProcess implements AddressSpace {
 
   public List<String> limits() {
     return limits;
+  }
+
+  public void noteBackground(Background seen) {
+    background = seen;
+  }
+
+  /** What the runtimes' probes have noted, with the links of the objects that were looked at. */
+  public Background background() {
+    if (!isForReport) {
+      return Background.NONE;
+    }
+    List<Background.Link> links = new ArrayList<>();
+    for (long address : List.copyOf(objects.seen())) {
+      LoadedObject file = objects.at(address);
+      LoadedObject named = objectAt(address);
+      if (file != null && named != null && !Names.otherName(named.path(), file.path()).isEmpty()) {
+        links.add(new Background.Link(named.path(), file.path()));
+      }
+    }
+    return background.withLinks(links);
   }
 
   // The list may be changing, and then ends early.

@@ -9,6 +9,8 @@ import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.initwatch.event.Activity;
+import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.finding.Advice;
 import org.initwatch.finding.Situation;
@@ -71,6 +73,26 @@ public final class Runtimes {
     return isSupportLibrary(name) || isSupportClass(name);
   }
 
+  public static boolean isInterpreter(String path) {
+    return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.isInterpreter(path));
+  }
+
+  /** For a script's frame. */
+  public static SourceRole roleOfScript(Frame frame) {
+    return first(runtime -> runtime.roleOfScript(frame.file())).orElse(SourceRole.OWN);
+  }
+
+  public static String shortPath(String file) {
+    return first(runtime -> runtime.shortPath(file)).orElseGet(() -> Names.fileName(file));
+  }
+
+  /** Empty if no script was running. */
+  public static List<Frame> sourceStack(List<Frame> frames, List<Event.CrashedCall> calls) {
+    return calls.isEmpty()
+        ? List.of()
+        : first(runtime -> runtime.sourceStack(frames, calls)).orElse(List.of());
+  }
+
   public static FunctionRole roleOf(String function) {
     return cached(
         FUNCTIONS,
@@ -104,14 +126,18 @@ public final class Runtimes {
     return answers(KnownRuntime::singleton);
   }
 
-  /** The highest layer that knows the resource has the last word. */
-  public static Optional<String> describe(Resource resource, String label) {
-    return answers(runtime -> runtime.describe(resource, label)).stream()
-        .reduce((lower, higher) -> higher);
+  public static List<KnownRuntime.Service> services() {
+    return answers(KnownRuntime::service);
   }
 
+  /** The highest layer that knows the resource has the last word. */
+  public static Optional<String> describe(Resource resource, String label) {
+    return last(runtime -> runtime.describe(resource, label));
+  }
+
+  /** The same. */
   public static Optional<String> fix(Situation situation) {
-    return first(runtime -> runtime.fix(situation));
+    return last(runtime -> runtime.fix(situation));
   }
 
   /** Advice with the workaround, if any, that a runtime has for the situation. */
@@ -140,6 +166,10 @@ public final class Runtimes {
 
   private static <T> Optional<T> first(Function<KnownRuntime, @Nullable T> question) {
     return answers(question).stream().findFirst();
+  }
+
+  private static <T> Optional<T> last(Function<KnownRuntime, @Nullable T> question) {
+    return answers(question).stream().reduce((lower, higher) -> higher);
   }
 
   private static <T> List<T> answers(Function<KnownRuntime, @Nullable T> question) {

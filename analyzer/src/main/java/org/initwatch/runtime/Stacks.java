@@ -20,7 +20,10 @@ public final class Stacks {
 
   private Stacks() {}
 
-  /** Innermost first. Support frames are left out, and end a segment unless they are the shim's. */
+  /**
+   * Innermost first. Support frames are left out, and end a segment unless they are the shim's or a
+   * script's. Each frame of the user's own script is a segment.
+   */
   public static List<Segment> segments(List<Frame> frames) {
     List<Segment> segments = new ArrayList<>();
     boolean broken = true;
@@ -28,11 +31,11 @@ public final class Stacks {
       Frame frame = frames.get(i);
       Segment last = broken ? null : segments.get(segments.size() - 1);
       if (isSupport(frame)) {
-        broken |= !Names.isShim(frame.module());
+        broken |= !Names.isShim(frame.module()) && !frame.isScript();
       } else if (Runtimes.roleOf(frame.callee()) == FunctionRole.PROGRAM_START
           || Runtimes.roleOf(frame.function()) == FunctionRole.PROGRAM_START) {
         break;
-      } else if (last != null && last.module.equals(frame.module())) {
+      } else if (last != null && last.module.equals(frame.module()) && !isUsersScript(frame)) {
         boolean isGlue = Runtimes.roleOf(frame.function()) == FunctionRole.GLUE;
         segments.set(
             segments.size() - 1,
@@ -46,9 +49,15 @@ public final class Stacks {
   }
 
   private static boolean isSupport(Frame frame) {
-    return frame.isNative()
-        ? Runtimes.isSupportLibrary(frame.module())
-        : Runtimes.isSupportClass(frame.module());
+    return switch (frame.language()) {
+      case NATIVE -> Runtimes.isSupportLibrary(frame.module());
+      case JAVA -> Runtimes.isSupportClass(frame.module());
+      case PYTHON -> Runtimes.roleOfScript(frame).compareTo(SourceRole.SUPPORT) >= 0;
+    };
+  }
+
+  public static boolean isUsersScript(Frame frame) {
+    return frame.isScript() && Runtimes.roleOfScript(frame) == SourceRole.OWN;
   }
 
   /** The library or class whose code is waiting, or empty. */
@@ -72,6 +81,7 @@ public final class Stacks {
       if (!Names.isShim(caller.module())) {
         boolean direct =
             caller.isNative()
+                && !segment.entry.isScript()
                 && !isSupport(caller)
                 && !caller.callee().isEmpty()
                 && (caller.equals(frames.get(segment.outermost + 1))

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.List;
 import org.initwatch.event.Activity;
+import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.ThreadSample;
@@ -41,7 +42,18 @@ class JobTest {
     add(
         log,
         PID,
-        new Event.Snapshot("app", 0, false, false, false, true, List.of(thread), 0, false, false));
+        new Event.Snapshot(
+            "app",
+            0,
+            false,
+            false,
+            false,
+            true,
+            List.of(thread),
+            0,
+            false,
+            false,
+            Background.NONE));
     add(log, PID, new Event.Timeout(1000));
     return log.run();
   }
@@ -116,7 +128,18 @@ class JobTest {
     add(
         stuck,
         PID,
-        new Event.Snapshot("app", 0, false, false, false, true, List.of(thread), 0, false, false));
+        new Event.Snapshot(
+            "app",
+            0,
+            false,
+            false,
+            false,
+            true,
+            List.of(thread),
+            0,
+            false,
+            false,
+            Background.NONE));
     add(stuck, PID, new Event.Timeout(1000));
     assertEquals(
         List.of(1), blamed(Analysis.of(List.of(stalledIn(BARRIER, log("RANK=0")), stuck.run()))));

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.initwatch.event.Activity;
+import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
@@ -139,7 +140,8 @@ final class Scene {
               threads,
               programSignals,
               alarmSet,
-              idlesOnItsOwn));
+              idlesOnItsOwn,
+              Background.NONE));
     }
     return Analysis.of(List.of(builder.run()));
   }

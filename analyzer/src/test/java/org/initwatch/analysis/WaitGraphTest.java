@@ -15,6 +15,7 @@ import net.jqwik.api.Property;
 import org.initwatch.analysis.waits.Node;
 import org.initwatch.analysis.waits.ProcessState;
 import org.initwatch.analysis.waits.WaitGraph;
+import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Resource;
@@ -106,6 +107,7 @@ class WaitGraphTest {
   }
 
   private static Event.Snapshot snapshot(List<ThreadSample> threads) {
-    return new Event.Snapshot("app", 0, false, false, false, true, threads, 0, false, false);
+    return new Event.Snapshot(
+        "app", 0, false, false, false, true, threads, 0, false, false, Background.NONE);
   }
 }

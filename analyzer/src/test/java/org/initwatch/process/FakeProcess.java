@@ -38,6 +38,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   public final List<Integer> threads = new ArrayList<>(List.of(PID));
   public Usage usage = new Usage(0, 0, 0, 0);
   public boolean isDenied;
+  public boolean isForReport;
 
   /** The states that a stopped thread goes through, round and round. */
   public List<Registers> loop = List.of();
@@ -94,7 +95,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   }
 
   public ProbedProcess probed() {
-    return new ProbedProcess(this, this, log.run().image(PID), new ElfFiles());
+    return new ProbedProcess(this, this, log.run().image(PID), new ElfFiles(), isForReport);
   }
 
   @Override

@@ -42,6 +42,11 @@ class ShimStateTest {
     expected.put("SHARER_SLOTS", ShimTables.SHARER_SLOTS);
     expected.put("sizeof(struct sharer)", ShimTables.SHARER_BYTES);
     expected.put("offsetof(struct sharer, tids)", 8);
+    expected.put("FORK_CALLS", ShimTables.FORK_CALLS);
+    expected.put("FORK_THREADS", ShimTables.FORK_THREADS);
+    expected.put("offsetof(struct python_fork, left_count)", 4);
+    expected.put("offsetof(struct python_fork, calls[1].offset)", 32);
+    expected.put("offsetof(struct python_fork, left[1].frame)", 32 + 16 * ShimTables.FORK_CALLS);
     NativeHeaders.assertAgree(expected);
   }
 }

@@ -105,7 +105,11 @@ class StoredFormatsTest {
               "participants",
               "breakHere",
               "stack")) {
-        assertEquals(then.findValues(field), now.findValues(field), run + " " + field);
+        // Those reports told the user to change the interpreter.
+        boolean isCorrected =
+            field.equals("breakHere") && then.at("/findings/0/fix").asText().startsWith("python");
+        assertEquals(
+            isCorrected, !then.findValues(field).equals(now.findValues(field)), run + " " + field);
       }
     }
   }

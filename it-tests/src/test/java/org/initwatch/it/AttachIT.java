@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Diagnosis of a process that was started with nothing preloaded. */
 class AttachIT {
   // Where Yama allows only ancestors to inspect a process, it must ask to be inspected.
-  private static final List<String> INSPECTABLE =
+  static final List<String> INSPECTABLE =
       List.of(
           "python3",
           "-c",

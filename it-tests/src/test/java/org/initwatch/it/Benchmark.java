@@ -4,6 +4,8 @@ import static org.initwatch.it.Product.LAUNCHER;
 import static org.initwatch.it.Product.join;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,6 +37,7 @@ public final class Benchmark {
     Map<String, Row> rows = new LinkedHashMap<>();
     rows.put("torch", benchmark::importTorch);
     rows.put("peers", benchmark::peers);
+    rows.put("python", benchmark::pythonStacks);
     rows.put("maven", benchmark::maven);
     rows.put("start", benchmark::start);
     rows.put("mutex", benchmark::mutex);
@@ -80,6 +83,48 @@ public final class Benchmark {
         System.out.println(name + ": does not run here (" + e.getMessage() + ")");
       }
     }
+  }
+
+  private void pythonStacks() throws Exception {
+    String program =
+        """
+        import queue, threading, torch
+        def descend(depth):
+            return descend(depth - 1) if depth else queue.Queue().get()
+        for _ in range(49):
+            threading.Thread(target=descend, args=[20]).start()
+        print(flush=True)
+        descend(20)
+        """;
+    List<String> python = join(AttachIT.INSPECTABLE, List.of(torch().get(0), "-c", program));
+    try (Product.Running hung = Product.start(scratch, Map.of(), python)) {
+      Product.await("the threads have started", () -> !hung.out().isEmpty());
+      String pid = String.valueOf(hung.process().pid());
+      List<String> blind = attachWithout("CPythonRuntime", pid);
+      List<String> seeing = attachWithout("nothing", pid);
+      wallRatio(
+          "attach to 50 threads of PyTorch, against one that cannot read Python",
+          PAIRS,
+          blind,
+          seeing);
+      List<String> spy = List.of(Python.spy().toString(), "dump", "--native", "--pid", pid);
+      wallRatio("the same, against py-spy dump --native", PAIRS, spy, seeing);
+    }
+  }
+
+  /**
+   * With a copy of the product that does not know this runtime. No copy can use the class archive.
+   */
+  private List<String> attachWithout(String runtime, String pid) throws Exception {
+    Path home = scratch.resolve("without-" + runtime);
+    execute(List.of("cp", "-r", Product.HOME.toString(), home.toString()));
+    try (FileSystem jar = FileSystems.newFileSystem(home.resolve("lib/analyzer.jar"))) {
+      Path list = jar.getPath("META-INF/services/org.initwatch.runtime.KnownRuntime");
+      Files.write(
+          list, Files.readAllLines(list).stream().filter(line -> !line.endsWith(runtime)).toList());
+    }
+    return List.of(
+        "sh", "-c", home + "/bin/initwatch attach --timeout 1 " + pid + "; test $? = 124");
   }
 
   private void maven() throws Exception {

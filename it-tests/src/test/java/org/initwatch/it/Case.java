@@ -1,6 +1,5 @@
 package org.initwatch.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.initwatch.it.Product.CHECKOUT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -73,28 +72,18 @@ record Case(String name, String run, JsonNode description) {
     return Product.texts(spec().path("names"));
   }
 
+  /** Patterns that the first 40 lines of its report must match. */
+  List<String> expectedWords() {
+    return Product.texts(spec().path("says"));
+  }
+
   /** Builds the case if that is still to do, and returns where its commands run. */
   Path folder() throws Exception {
     Path out = BUILT.resolve(name);
     synchronized (description.has("conda") ? Case.class : name.intern()) {
       if (isFirstUse()) {
-        if (needsConda() && !Files.exists(conda().resolve("bin/python"))) {
-          Process install =
-              new ProcessBuilder(
-                      Product.join(
-                          List.of(
-                              "micromamba",
-                              "create",
-                              "-qy",
-                              "-p",
-                              conda().toString(),
-                              "-c",
-                              "conda-forge"),
-                          Product.texts(description.get("conda"))))
-                  .redirectErrorStream(true)
-                  .start();
-          String output = new String(install.getInputStream().readAllBytes(), UTF_8);
-          assertEquals(0, install.waitFor(), output);
+        if (needsConda()) {
+          Conda.install(name, Product.texts(description.get("conda")));
         }
         Product.Result build =
             Product.execute(
@@ -142,7 +131,7 @@ record Case(String name, String run, JsonNode description) {
   }
 
   private Path conda() {
-    return BUILT.resolveSibling("conda-" + name);
+    return Conda.folder(name);
   }
 
   private String fill(String text) {

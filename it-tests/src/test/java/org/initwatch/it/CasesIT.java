@@ -4,6 +4,7 @@ import static org.initwatch.it.Product.LAUNCHER;
 import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +12,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +84,17 @@ class CasesIT {
     List<String> findings = report.get("findings").valueStream().map(CasesIT::inOneLine).toList();
     assertEquals(comparable(each.expectedFindings()), comparable(findings), live.toString());
     assertContains(String.join("\n", findings), each.expectedNames().toArray(String[]::new));
+    String top =
+        live.err()
+            .lines()
+            .dropWhile(line -> !line.startsWith("initwatch: "))
+            .limit(40)
+            .collect(Collectors.joining("\n"));
+    each.expectedWords()
+        .forEach(
+            words ->
+                assertTrue(
+                    Pattern.compile(words).matcher(top).find(), words + " is not in\n" + top));
     if (each.name().startsWith("transparent-")) {
       assertEquals(each.execute().out(), live.out());
     }

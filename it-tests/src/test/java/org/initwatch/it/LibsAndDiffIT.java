@@ -144,4 +144,38 @@ class LibsAndDiffIT {
     assertContains(output("$IW diff lucky fixed"), "verdict: hazard -> clean", "\n - ");
     assertContains(output("$IW diff lucky moved"), "no change");
   }
+
+  @Test
+  void libsAndDiffSeeThroughLinksToWhatIsInUse() throws Exception {
+    String many = TOOLS + "for name in a b d e f; do library lib$name.so; done\n";
+    String link = "library libcblas.so.3; program -la -lb -ld -le -lf -l:libcblas.so.3\n";
+    Samples.build(
+        "packaged",
+        folder.resolve("old"),
+        many + link + "library libopenblas.so.0; ln -sf libopenblas.so.0 libcblas.so.3");
+    Samples.build(
+        "packaged",
+        folder.resolve("new"),
+        "REVISION=2\n"
+            + many
+            + link
+            + "library libmkl_rt.so.2; ln -sf libmkl_rt.so.2 libcblas.so.3");
+    output("$IW record --log before -- old/main libgomp.so.1; $IW record --log after -- new/main");
+
+    String libs = output("$IW libs before");
+    String diff = output("$IW diff before after");
+
+    assertContains(
+        section(libs, "In use"),
+        "BLAS OpenBLAS: libcblas.so.3 (libopenblas.so.0)",
+        "OpenMP runtime GNU libgomp");
+    assertContains(libs, "old/libcblas.so.3, which is libopenblas.so.0", "old/liba.so\n");
+    assertContains(output("$IW libs after"), "OpenMP runtime none loaded");
+    assertContains(
+        diff,
+        "verdict: clean in both\n\n Swapped\n BLAS was OpenBLAS",
+        "BLAS now Intel MKL: libcblas.so.3 (libmkl_rt.so.2)",
+        "~ 5 libraries old/ -> new/; other builds of liba.so, libb.so");
+    assertFalse(diff.contains("~ liba.so"), diff);
+  }
 }

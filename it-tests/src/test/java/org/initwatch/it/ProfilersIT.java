@@ -161,7 +161,7 @@ class ProfilersIT {
         new Pairing(
             new Tool(
                 "py-spy",
-                pySpy() + " record --subprocesses --idle -f raw -o stacks --",
+                Python.spy() + " record --subprocesses --idle -f raw -o stacks --",
                 "grep -q count_long stacks"),
             isOutside);
     Files.writeString(
@@ -180,17 +180,6 @@ class ProfilersIT {
     assertEquals(0, shell(spy.tool.proof).status(), healthy.toString());
     assertContains(
         shell(spy.prefix() + " /usr/bin/python3 job.py " + hang + " 2>&1 | cat").out(), "DEADLOCK");
-  }
-
-  private static synchronized Path pySpy() throws Exception {
-    Path prefix = Product.CHECKOUT.resolve("it-tests/target/py-spy");
-    if (!Files.exists(prefix)) {
-      Product.Result install =
-          Product.shell(
-              Product.CHECKOUT, "micromamba create -qy -p " + prefix + " -c conda-forge py-spy");
-      assertEquals(0, install.status(), install.toString());
-    }
-    return prefix.resolve("bin/py-spy");
   }
 
   private void assertProfiled(Pairing pairing) throws Exception {

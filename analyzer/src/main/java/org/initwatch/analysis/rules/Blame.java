@@ -16,6 +16,8 @@ enum Blame {
   BY_CHANCE,
   STARTS_OR_EXITS,
   HOLDS_LOCK,
+  /** All of a script's threads wait while it does. */
+  HOLDS_INTERPRETER,
   INITIALISES,
   HOLDS_LOADER_LOCK,
   WALKS_LIBRARIES;
@@ -29,6 +31,7 @@ enum Blame {
       return HOLDS_LOADER_LOCK;
     }
     return switch (held.kind()) {
+      case INTERPRETER_LOCK -> HOLDS_INTERPRETER;
       case INITIALISATION -> INITIALISES;
       case LOADER_LOCK, THREAD, TASK -> BY_CHANCE;
       default -> held == Resource.CONDITION_WAITERS ? BY_CHANCE : HOLDS_LOCK;

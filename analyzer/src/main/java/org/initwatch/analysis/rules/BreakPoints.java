@@ -8,6 +8,7 @@ import org.initwatch.event.Releaser;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
 import org.initwatch.runtime.FunctionRole;
+import org.initwatch.runtime.Runtimes;
 
 /** The ways to choose the line at which a deadlock is best broken. */
 final class BreakPoints {
@@ -41,7 +42,7 @@ final class BreakPoints {
     boolean inRuntime =
         lines.size() > 1
             && (wanted.releaser() == Releaser.LIBRARY_THREAD
-                || wanted == Resource.Kind.INTERPRETER_LOCK);
+                || Runtimes.isInterpreter(lines.get(lines.size() - 1).name()));
     return story.betweenHoldAndWait().stream()
         .filter(
             line -> line.is(activity -> activity == Activity.CONSTRUCTOR || activity.isToolStart()))

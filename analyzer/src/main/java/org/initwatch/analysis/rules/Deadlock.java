@@ -2,13 +2,21 @@ package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.initwatch.analysis.story.Line;
+import org.initwatch.analysis.story.Participants;
 import org.initwatch.analysis.story.Story;
 import org.initwatch.analysis.waits.Node;
 import org.initwatch.analysis.waits.WaitChain;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Resource;
+import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.finding.Act;
+import org.initwatch.finding.Finding;
+import org.initwatch.finding.Fingerprints;
+import org.initwatch.finding.RuleId;
 import org.initwatch.model.Span;
 import org.initwatch.runtime.Stacks;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +27,12 @@ final class Deadlock {
   private final boolean closed;
   private final List<Story> stories = new ArrayList<>();
 
-  Deadlock(WaitChain chain) {
+  /** {@code view} chooses the frames that the stories are told from. */
+  Deadlock(WaitChain chain, UnaryOperator<ThreadSample> view) {
     threads = chain.threads();
     closed = chain.closed() || (threads.size() == 1 && holdsWhatItWaitsFor(chain.last()));
     for (int i = 0; i < threads.size(); i++) {
-      stories.add(tell(threads.get(i), waitFor(i)));
+      stories.add(tell(threads.get(i), view, waitFor(i)));
     }
   }
 
@@ -32,8 +41,8 @@ final class Deadlock {
         .anyMatch(hold -> hold.address() == node.waiting().address());
   }
 
-  private Story tell(Node node, @Nullable Wait waitForIt) {
-    Story story = new Story(node.process().image(), node.thread());
+  private Story tell(Node node, UnaryOperator<ThreadSample> view, @Nullable Wait waitForIt) {
+    Story story = new Story(node.process().image(), view.apply(node.thread()));
     Stacks.Segment outer = Stacks.reentered(node.frames());
     if (waitForIt != null && waitForIt.resource().kind().isTaken()) {
       story.holds(waitForIt);
@@ -64,6 +73,26 @@ final class Deadlock {
 
   List<Story> stories() {
     return stories;
+  }
+
+  Story storyWith(Line line) {
+    return stories.stream().filter(story -> story.lines().contains(line)).findFirst().orElseThrow();
+  }
+
+  Finding.Identity identity(RuleId rule, String program) {
+    return Finding.Identity.of(
+        rule,
+        Participants.of(stories, program),
+        IntStream.range(0, threads.size())
+            .mapToObj(
+                i ->
+                    Fingerprints.byFunction(
+                        threads.get(i).awaited(), stories.get(i).waitingFunction()))
+            .toList());
+  }
+
+  boolean runsScript() {
+    return threads.stream().anyMatch(node -> !node.thread().sourceFrames().isEmpty());
   }
 
   List<Resource> awaited() {

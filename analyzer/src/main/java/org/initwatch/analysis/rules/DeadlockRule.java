@@ -1,6 +1,8 @@
 package org.initwatch.analysis.rules;
 
+import java.util.List;
 import org.initwatch.analysis.story.Line;
+import org.initwatch.finding.Advice;
 import org.initwatch.finding.RuleId;
 
 /**
@@ -13,5 +15,9 @@ interface DeadlockRule {
 
   default Line breakPoint(Deadlock deadlock) {
     return BreakPoints.inMostBlamed(deadlock);
+  }
+
+  default List<Advice.Trigger> triggers(Deadlock deadlock) {
+    return List.of();
   }
 }

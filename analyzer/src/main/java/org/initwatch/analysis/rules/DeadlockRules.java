@@ -5,15 +5,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import org.initwatch.analysis.story.Line;
-import org.initwatch.analysis.story.Participants;
 import org.initwatch.analysis.story.Story;
 import org.initwatch.analysis.waits.Node;
 import org.initwatch.analysis.waits.WaitChain;
+import org.initwatch.event.Language;
+import org.initwatch.event.ThreadSample;
 import org.initwatch.finding.Advice;
 import org.initwatch.finding.Evidence;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
-import org.initwatch.finding.Fingerprints;
 import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Verdict;
@@ -43,13 +43,14 @@ public final class DeadlockRules implements Rule {
     List<Finding> findings = new ArrayList<>(0);
     for (WaitChain chain : inquiry.chainsThrough(process)) {
       if (!chain.awaitsAlarm()) {
-        findings.add(finding(inquiry.run(), new Deadlock(chain)));
+        findings.add(finding(inquiry.run(), chain));
       }
     }
     return findings;
   }
 
-  private static Finding finding(Run run, Deadlock deadlock) {
+  private static Finding finding(Run run, WaitChain chain) {
+    Deadlock deadlock = new Deadlock(chain, thread -> thread);
     DeadlockRule rule =
         MOST_SPECIFIC_FIRST.stream()
             .filter(each -> each.matches(deadlock))
@@ -58,13 +59,13 @@ public final class DeadlockRules implements Rule {
     List<Node> threads = deadlock.threads();
     Line breakAt = rule.breakPoint(deadlock);
     List<Step> steps = new ArrayList<>();
-    List<String> details = new ArrayList<>();
-    List<Advice.Trigger> triggers = new ArrayList<>();
+
+    List<Advice.Trigger> triggers = new ArrayList<>(rule.triggers(deadlock));
     for (int i = 0; i < threads.size(); i++) {
       Node node = threads.get(i);
       Story story = deadlock.stories().get(i);
       steps.addAll(story.steps(i, breakAt));
-      details.add(Fingerprints.byFunction(node.awaited(), Stacks.waitingFunction(node.frames())));
+
       triggers.addAll(Triggers.of(node.process().image(), node.thread().tid(), story.spans()));
     }
     List<Finding.Origin> origins =
@@ -73,26 +74,36 @@ public final class DeadlockRules implements Rule {
             .distinct()
             .map(image -> Origins.of(run, image, null))
             .toList();
-    List<String> participants = Participants.of(deadlock.stories(), origins.get(0).program());
+    String program = origins.get(0).program();
+    Finding.Identity identity = deadlock.identity(rule.id(), program);
     Node last = deadlock.last();
     Situation situation =
         new Situation(
-            rule.id(), true, deadlock.awaited(), deadlock.activities(), awaitedClass(threads));
+            rule.id(),
+            true,
+            deadlock.awaited(),
+            deadlock.activities(),
+            awaitedClass(threads),
+            deadlock.runsScript());
     return new Finding(
         Verdict.DEADLOCK,
         rule.id(),
         deadlock.isClosed() || last.isOrphaned() ? Evidence.OBSERVED : Evidence.INFERRED,
-        Fingerprints.of(rule.id(), participants, details),
+        identity.fingerprint(),
         new Facts.Deadlock(
             deadlock.isClosed(),
             last.hasLostOwner(),
             Names.fileName(Stacks.waitingModule(last.frames()))),
         origins,
-        participants,
+        identity.participants(),
         threads.stream().map(node -> Finding.Actor.of(node.thread())).toList(),
         steps,
         bystanders(threads),
-        Runtimes.advice(breakAt.culprit(), situation, triggers));
+        Runtimes.advice(deadlock.storyWith(breakAt).culpritAt(breakAt), situation, triggers),
+        // No baseline knows a wait for a script's own lock by its interpreter's frames.
+        deadlock.awaited().stream().anyMatch(resource -> resource.language() == Language.PYTHON)
+            ? identity
+            : new Deadlock(chain, ThreadSample::withoutSource).identity(rule.id(), program));
   }
 
   private static String awaitedClass(List<Node> threads) {

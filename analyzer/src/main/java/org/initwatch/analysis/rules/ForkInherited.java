@@ -1,7 +1,10 @@
 package org.initwatch.analysis.rules;
 
+import java.util.List;
+import org.initwatch.analysis.story.Line;
 import org.initwatch.analysis.waits.Node;
 import org.initwatch.event.Event;
+import org.initwatch.finding.Advice;
 import org.initwatch.finding.RuleId;
 import org.initwatch.runtime.Stacks;
 
@@ -21,5 +24,20 @@ final class ForkInherited implements DeadlockRule {
         && !snapshot.idlesOnItsOwn()
         && (last.isOrphaned() || deadlock.threads().size() == 1)
         && !Stacks.reentersThroughLoader(last.frames());
+  }
+
+  // The child is the victim.
+  @Override
+  public Line breakPoint(Deadlock deadlock) {
+    return deadlock
+        .stories()
+        .get(0)
+        .beginsAtFork()
+        .orElseGet(() -> BreakPoints.inMostBlamed(deadlock));
+  }
+
+  @Override
+  public List<Advice.Trigger> triggers(Deadlock deadlock) {
+    return Triggers.leftBehind(deadlock.last().process().image(), deadlock.last().waiting());
   }
 }

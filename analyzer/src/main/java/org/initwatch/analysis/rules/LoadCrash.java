@@ -16,7 +16,6 @@ import org.initwatch.finding.Act;
 import org.initwatch.finding.Evidence;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
-import org.initwatch.finding.Fingerprints;
 import org.initwatch.finding.RuleId;
 import org.initwatch.finding.Situation;
 import org.initwatch.finding.Verdict;
@@ -24,7 +23,6 @@ import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
 import org.initwatch.model.Span;
 import org.initwatch.runtime.Runtimes;
-import org.initwatch.runtime.Stacks;
 
 /** A fatal signal inside a load, a constructor or a tool's start-up. */
 public final class LoadCrash implements Rule {
@@ -64,10 +62,10 @@ public final class LoadCrash implements Rule {
       Run run, ProcessImage process, int tid, int signal, Evidence evidence) {
     List<Frame> frames = process.crashStack();
     String name = process.threadName(tid);
-    Story story =
-        new Story(
-            process,
-            new ThreadSample(tid, name, Wait.of(Wait.State.RUNNING, ""), List.of(), frames));
+    ThreadSample thread =
+        new ThreadSample(tid, name, Wait.of(Wait.State.RUNNING, ""), List.of(), frames)
+            .withSource(Runtimes.sourceStack(frames, process.crashedCalls()));
+    Story story = new Story(process, thread);
     Span during =
         story.spans().stream()
             .filter(LoadCrash::isInitialising)
@@ -84,26 +82,34 @@ public final class LoadCrash implements Rule {
             .orElse(null);
     String uninitialised = early == null ? "" : early.name();
     Finding.Origin origin = Origins.of(run, process, during);
-    List<String> participants = Participants.of(List.of(story), origin.program());
+    Story nativeStory = new Story(process, thread.withoutSource());
+    nativeStory.endsWith(Act.of(Act.Verb.GETS_SIGNAL, signal));
+    Finding.Identity identity = identity(story, signal, origin);
     return List.of(
         new Finding(
             Verdict.CRASH,
             RuleId.LOAD_CRASH,
             evidence,
-            Fingerprints.of(
-                RuleId.LOAD_CRASH,
-                participants,
-                List.of(Signals.crashName(signal), Stacks.waitingFunction(frames))),
+            identity.fingerprint(),
             new Facts.Crash(signal, during.operation(), uninitialised),
             List.of(origin),
-            participants,
-            List.of(new Finding.Actor(tid, name, Act.of(Act.Verb.DIED, signal), frames)),
+            identity.participants(),
+            List.of(
+                new Finding.Actor(tid, name, Act.of(Act.Verb.DIED, signal), thread.shownFrames())),
             story.steps(0, early),
             List.of(),
             Runtimes.advice(
                 uninitialised,
                 Situation.of(RuleId.LOAD_CRASH, true, story.spans()),
-                Triggers.of(process, tid, story.spans()))));
+                Triggers.of(process, tid, story.spans())),
+            identity(nativeStory, signal, origin)));
+  }
+
+  private static Finding.Identity identity(Story story, int signal, Finding.Origin origin) {
+    return Finding.Identity.of(
+        RuleId.LOAD_CRASH,
+        Participants.of(List.of(story), origin.program()),
+        List.of(Signals.crashName(signal), story.waitingFunction()));
   }
 
   // The program's own constructors come last by design, and old glibc runs them unseen.

@@ -23,7 +23,7 @@ final class Origins {
         testAround(within)
             .or(() -> lastTest(process.threads().stream().flatMap(t -> t.openSpans().stream())))
             .map(Span::name)
-            .orElse("");
+            .orElse(process.background().test());
     return new Finding.Origin(
         program, process.pid(), run.start().host(), run.rankOf(process), test);
   }

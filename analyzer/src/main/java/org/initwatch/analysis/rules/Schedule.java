@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
@@ -132,7 +133,14 @@ final class Schedule {
       int culprit,
       Finding.Origin origin,
       List<Advice.Trigger> triggers) {
-    waits.set(culprit, waits.get(culprit).asBreak());
+    // An interpreter waits only for its callers' sake.
+    int chosen =
+        IntStream.concat(IntStream.of(culprit), IntStream.range(0, waiters.size()))
+            .filter(index -> !Runtimes.isInterpreter(waiters.get(index)))
+            .findFirst()
+            .orElse(culprit);
+    waits.set(chosen, waits.get(chosen).asBreak());
+    String toFix = Runtimes.isInterpreter(waiters.get(chosen)) ? "" : waiters.get(chosen);
     List<String> names =
         participants.isEmpty() ? List.of(process.program()) : List.copyOf(participants);
     List<Act> awaited = actors.stream().map(Finding.Actor::doing).toList();
@@ -146,7 +154,8 @@ final class Schedule {
                 .filter(act -> act.resource().isClassInitialisation())
                 .map(Act::name)
                 .reduce((earlier, later) -> later)
-                .orElse(""));
+                .orElse(""),
+            false);
     return new Finding(
         Verdict.HAZARD,
         rule,
@@ -158,6 +167,6 @@ final class Schedule {
         actors,
         Stream.concat(holds.stream(), waits.stream()).toList(),
         List.of(),
-        Runtimes.advice(waiters.get(culprit), situation, triggers));
+        Runtimes.advice(toFix, situation, triggers));
   }
 }

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Hold;
+import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 import org.initwatch.model.Library;
 import org.initwatch.model.Place;
@@ -29,6 +30,13 @@ final class HoldSites {
 
   /** Empty if the code that took it has returned. */
   Optional<Line> lineThatTook(Hold hold) {
+    int script = Line.lastIndexOf(lines, Line::isScript);
+    if (hold.resource().kind() == Resource.Kind.INTERPRETER_LOCK && script >= 0) {
+      return Optional.of(lines.get(script));
+    }
+    if (hold.resource().language() == Language.PYTHON && hold.site() == 0) {
+      return Optional.empty();
+    }
     if (hold.resource().isTakenByManagedCode()) {
       return byPlaceOnStack(hold.site());
     }

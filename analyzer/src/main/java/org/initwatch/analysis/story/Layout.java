@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Language;
 import org.initwatch.finding.Act;
 import org.initwatch.finding.Subject;
 import org.initwatch.model.Library;
@@ -85,7 +86,11 @@ final class Layout {
     Span span = last == null || last.segment != null ? null : last.span;
     Line line =
         new Line(segment.entry().isNative() ? process.nameOf(segment.module()) : segment.module());
-    line.function = Names.plainFunction(Stacks.entryName(frames, segment));
+    // A package's line is told from where it is in source.
+    line.function =
+        segment.entry().isScript()
+            ? frames.get(segment.innermost()).function()
+            : Names.plainFunction(Stacks.entryName(frames, segment));
     if (span != null && isBodyOf(span, segment)) {
       line = lines.remove(lines.size() - 1);
       line.acts.clear();
@@ -110,7 +115,9 @@ final class Layout {
     String callee = frames.get(segment.innermost()).callee();
     if (callee.isEmpty() && inner != null) {
       String simpleClassName = inner.module().substring(inner.module().lastIndexOf('.') + 1);
-      callee = (inner.entry().isNative() ? "" : simpleClassName + ".") + inner.entry().function();
+      callee =
+          (inner.entry().language() == Language.JAVA ? simpleClassName + "." : "")
+              + inner.entry().function();
     }
     String plain = Names.plainFunction(callee);
     FunctionRole role = Runtimes.roleOf(plain);

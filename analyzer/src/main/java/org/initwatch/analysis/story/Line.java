@@ -2,6 +2,7 @@ package org.initwatch.analysis.story;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.initwatch.event.Activity;
@@ -26,6 +27,10 @@ public final class Line {
   final List<Act> acts = new ArrayList<>(1);
   @Nullable Span span;
   Stacks.@Nullable Segment segment;
+
+  /** Its place in source, where that is not its segment's. */
+  @Nullable Frame source;
+
   Step.Role role = Step.Role.CALLS;
 
   /** Whether it does more than pass a call on, and so is a participant. */
@@ -53,6 +58,14 @@ public final class Line {
     return span != null && kind.test(span.activity());
   }
 
+  public boolean isScript() {
+    return source != null ? source.isScript() : segment != null && segment.entry().isScript();
+  }
+
+  boolean isUsersScript() {
+    return segment != null && Stacks.isUsersScript(segment.entry());
+  }
+
   public FunctionRole calls() {
     return Runtimes.roleOf(callee);
   }
@@ -69,6 +82,22 @@ public final class Line {
     return segment == null
         ? List.of()
         : stack.subList(segment.innermost(), segment.outermost() + 1);
+  }
+
+  /** The innermost frame that has a place in source, outside the system's headers. */
+  Optional<Frame> sourceIn(List<Frame> stack) {
+    return Optional.ofNullable(source)
+        .or(
+            () ->
+                framesIn(stack).stream()
+                    .filter(
+                        frame ->
+                            !frame.file().isEmpty() && !frame.file().startsWith("/usr/include/"))
+                    .findFirst());
+  }
+
+  static int lastIndexOf(List<Line> lines, Predicate<Line> wanted) {
+    return IntStream.range(0, lines.size()).filter(i -> wanted.test(lines.get(i))).max().orElse(-1);
   }
 
   static int indexOf(List<Line> lines, Predicate<Line> wanted) {

@@ -26,7 +26,7 @@ public final class Participants {
             .collect(Collectors.toCollection(HashSet::new));
     for (int i = all.size() - 1; i >= 0 && chosen.size() < ENOUGH; i--) {
       Line line = all.get(i);
-      if (line.span == null && !line.name.equals(program)) {
+      if (line.span == null && !line.isScript() && !line.name.equals(program)) {
         chosen.add(line.name);
       }
     }

@@ -4,6 +4,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Hold;
@@ -15,6 +19,7 @@ import org.initwatch.finding.Step;
 import org.initwatch.finding.Subject;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Span;
+import org.initwatch.runtime.Runtimes;
 import org.initwatch.runtime.Stacks;
 import org.jspecify.annotations.Nullable;
 
@@ -24,14 +29,16 @@ public final class Story {
 
   private final ProcessImage process;
   private final ThreadSample thread;
+  private final List<Frame> frames;
   private final List<Span> spans;
   private final List<Line> lines;
 
   public Story(ProcessImage process, ThreadSample thread) {
     this.process = process;
     this.thread = thread;
+    this.frames = thread.shownFrames();
     this.spans = Stacks.liveSpans(process, thread);
-    this.lines = Layout.of(process, thread.frames(), spans);
+    this.lines = Layout.of(process, frames, spans);
   }
 
   /** Marks where the thread took what {@code wanted} waits for. */
@@ -42,13 +49,39 @@ public final class Story {
             .findFirst()
             .orElse(new Hold(wanted.resource(), 0, 0, 0));
     Line line = lineThatTook(hold, wanted.label());
+    Optional<Frame> statement = statementOf(hold, line);
+    if (statement.isPresent()) {
+      line = insert(lines.indexOf(line), splitOffHold(line, statement.get()));
+    }
     if (wanted.resource() == Resource.RUNTIME_START) {
       line.doOnly(Act.of(Act.Verb.HOLDS, wanted.resource(), wanted.label()));
     } else {
-      line.acts.add(Act.of(Act.Verb.HOLDS, hold.resource(), wanted.label()));
+      Act.Verb verb = statement.isPresent() ? Act.Verb.HOLDS_AS_IT_WAITS : Act.Verb.HOLDS;
+      line.acts.add(Act.of(verb, hold.resource(), wanted.label()));
     }
     line.role = Step.Role.HOLDS;
     line.essential |= line.span == null;
+  }
+
+  /** The statement that took it, where that is in this line's own code. */
+  private Optional<Frame> statementOf(Hold hold, Line line) {
+    return line.framesIn(frames).stream()
+        .filter(
+            frame ->
+                hold.line() != 0
+                    && frame.stack() == hold.site()
+                    && frame.module().equals(line.name))
+        .findFirst()
+        .map(frame -> frame.atLine(hold.line()));
+  }
+
+  private static Line splitOffHold(Line line, Frame statement) {
+    Line holding = new Line(line.name);
+    holding.segment = line.segment;
+    holding.source = statement;
+    holding.function = statement.function();
+    line.function = line.function.equals(holding.function) ? "" : line.function;
+    return holding;
   }
 
   private Line lineThatTook(Hold hold, String label) {
@@ -58,7 +91,7 @@ public final class Story {
     }
     String library = process.place(hold.site()).libraryName();
     Line returned = library.isEmpty() ? new Line("", new Subject.Earlier()) : new Line(library);
-    return new HoldSites(process, thread.frames(), lines)
+    return new HoldSites(process, frames, lines)
         .lineThatTook(hold)
         .orElseGet(() -> insert(0, returned));
   }
@@ -71,7 +104,7 @@ public final class Story {
   /** Marks the outer call of a library that the thread has entered twice. */
   public void isInside(Stacks.Segment outer) {
     for (Line line : lines) {
-      if (outer.equals(line.segment)) {
+      if (line.segment != null && outer.entry().equals(line.segment.entry())) {
         line.acts.add(Act.of(Act.Verb.HAS_NOT_RETURNED));
         line.role = Step.Role.HOLDS;
         line.essential = true;
@@ -90,6 +123,7 @@ public final class Story {
     if (last.segment != null && act.resource() == Resource.RUNTIME_START) {
       last.doOnly(act);
     } else {
+      last.callee = last.isScript() && act.resource() != Resource.NONE ? "" : last.callee;
       last.acts.add(act);
     }
     last.role = Step.Role.WAITS;
@@ -99,7 +133,7 @@ public final class Story {
 
   // The same code holds and waits, so the call that it is in is the wait, and not the hold.
   private static Line splitOffWait(Line holding) {
-    if (!holding.callee.isEmpty()) {
+    if (!holding.callee.isEmpty() && !holding.isScript()) {
       holding.callee = "";
       holding.acts.replaceAll(
           act ->
@@ -129,7 +163,54 @@ public final class Story {
         }
       }
     }
-    lines.subList(0, start).clear();
+    Set<Line> scripts = leadIn(start);
+    lines.subList(0, start).removeIf(line -> !scripts.contains(line));
+  }
+
+  /** Before a line, the user's last line of script, and the last line of any. */
+  private Set<Line> leadIn(int start) {
+    List<Line> before = lines.subList(0, Math.min(start + 1, lines.size()));
+    return IntStream.of(
+            Line.lastIndexOf(before, Line::isUsersScript), Line.lastIndexOf(before, Line::isScript))
+        .filter(index -> index >= 0)
+        .mapToObj(lines::get)
+        .collect(Collectors.toSet());
+  }
+
+  /** Begins the story where its process was forked. Returns the line to change, if it is known. */
+  public Optional<Line> beginsAtFork() {
+    List<Frame> site = process.background().forkSite();
+    List<Line> fork = Layout.of(process, site, List.of());
+    if (fork.isEmpty()) {
+      return Optional.empty();
+    }
+    Line last = fork.get(fork.size() - 1);
+    Line own = fork.get(Math.max(0, Line.lastIndexOf(fork, Line::isUsersScript)));
+    last.acts.add(Act.of(Act.Verb.FORKS));
+    Set<Frame> inherited =
+        site.stream().map(frame -> frame.at(0).calling("")).collect(Collectors.toSet());
+    lines.removeIf(
+        line ->
+            line.role == Step.Role.CALLS
+                && line.sourceIn(frames)
+                    .filter(frame -> inherited.contains(frame.at(0).calling("")))
+                    .isPresent());
+    for (Line line : Stream.of(last, own).distinct().toList()) {
+      line.source = line.sourceIn(site).orElse(null);
+      line.segment = null;
+      insert(0, line);
+    }
+    return Optional.of(own);
+  }
+
+  /** Who to change for a line: never an interpreter, but the code that it acts for. */
+  public String culpritAt(Line line) {
+    for (int i = lines.indexOf(line); i >= 0; i--) {
+      if (!Runtimes.isInterpreter(lines.get(i).culprit())) {
+        return lines.get(i).culprit();
+      }
+    }
+    return "";
   }
 
   /** -1 if it holds nothing that matters. */
@@ -147,6 +228,10 @@ public final class Story {
     return Collections.unmodifiableList(lines);
   }
 
+  public String waitingFunction() {
+    return Stacks.waitingFunction(frames);
+  }
+
   public List<Span> spans() {
     return spans;
   }
@@ -154,10 +239,7 @@ public final class Story {
   public List<Step> steps(int threadIndex, @Nullable Line breakAt) {
     List<Step> steps = new ArrayList<>();
     for (Line line : lines) {
-      Optional<Frame> source =
-          line.framesIn(thread.frames()).stream()
-              .filter(frame -> !frame.file().isEmpty() && !frame.file().startsWith("/usr/include/"))
-              .findFirst();
+      Optional<Frame> source = line.sourceIn(frames);
       steps.add(
           new Step(
               threadIndex,

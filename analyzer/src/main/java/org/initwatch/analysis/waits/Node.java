@@ -7,9 +7,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.runtime.Runtimes;
 import org.initwatch.runtime.Stacks;
 
 /** A thread of a process, in a {@link WaitGraph}. */
@@ -80,7 +82,9 @@ public final class Node {
   /** Whether it is a library's own thread that has called out, and been called back into a wait. */
   public boolean isHandlerThread() {
     List<Stacks.Segment> segments = Stacks.segments(frames());
-    return segments.size() > 2
+    return awaited().language() == Language.NATIVE
+        && segments.size() > 2
+        && !Runtimes.isInterpreter(segments.get(0).module())
         && segments.get(0).entry().isNative()
         && thread.tid() != process.snapshot().threads().get(0).tid()
         && segments.get(segments.size() - 1).module().equals(segments.get(0).module())

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.initwatch.event.Background;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Hold;
@@ -59,7 +60,17 @@ final class RecordedWaits {
                   stackAt(process.place(wanted.site() - 1), symbols)));
         });
     return new Event.Snapshot(
-        process.program(), 0, false, false, false, false, threads, 0, false, false);
+        process.program(),
+        0,
+        false,
+        false,
+        false,
+        false,
+        threads,
+        0,
+        false,
+        false,
+        Background.NONE);
   }
 
   private static List<Frame> stackAt(Place site, Function<Place, Event.Symbol> symbols) {

@@ -1,9 +1,11 @@
 package org.initwatch.report.ci;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.analysis.Job;
+import org.initwatch.analysis.RealNames;
 import org.initwatch.explain.AdviceWords;
 import org.initwatch.explain.StepWords;
 import org.initwatch.explain.Summaries;
@@ -58,6 +60,13 @@ public final class JsonReport {
     json.textUnlessEmpty("acceptedBy", judgement.acceptedBy(finding));
     json.text("summary", Summaries.of(finding));
     json.texts("participants", finding.participants());
+    json.objects(
+        "links",
+        List.copyOf(RealNames.of(finding, judgement.analysis()).entrySet()),
+        link -> {
+          json.text("name", link.getKey());
+          json.text("realName", link.getValue());
+        });
     json.text("fix", AdviceWords.fix(finding));
     json.textUnlessEmpty("tryNow", AdviceWords.tryNow(finding));
     Workaround workaround = finding.advice().workaround();
@@ -105,12 +114,13 @@ public final class JsonReport {
   private void actor(Finding.Actor actor) throws IOException {
     json.number("tid", actor.tid());
     json.text("name", actor.name());
-    json.text("doing", StepWords.of(actor.doing()));
+    json.text("doing", StepWords.doing(actor));
     json.objects(
         "stack",
         actor.stack(),
         frame -> {
-          json.text(frame.isNative() ? "library" : "class", frame.module());
+          json.text(
+              frame.isNative() ? "library" : frame.isScript() ? "module" : "class", frame.module());
           if (frame.isNative()) {
             json.number("offset", frame.offset());
           }

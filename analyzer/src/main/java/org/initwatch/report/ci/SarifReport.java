@@ -80,7 +80,14 @@ public final class SarifReport {
     json.text("level", judgement.isError(finding) ? "error" : "warning");
     message("message", Headlines.brief(finding));
     json.arrayOfOne("locations", () -> place(finding));
-    json.object("partialFingerprints", () -> json.text("initwatch/v1", finding.fingerprint()));
+    json.object(
+        "partialFingerprints",
+        () -> {
+          json.text("initwatch/v1", finding.nativeView().fingerprint());
+          if (finding.identities().size() > 1) {
+            json.text("initwatch/v2", finding.fingerprint());
+          }
+        });
     String acceptedBy = judgement.acceptedBy(finding);
     json.objects(
         "suppressions",

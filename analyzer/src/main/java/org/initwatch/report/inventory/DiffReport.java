@@ -10,10 +10,7 @@ import org.initwatch.analysis.Analysis;
 import org.initwatch.explain.Headlines;
 import org.initwatch.explain.Summaries;
 import org.initwatch.finding.Finding;
-import org.initwatch.model.Library;
 import org.initwatch.model.Names;
-import org.initwatch.model.Span;
-import org.initwatch.report.inventory.Inventory.Arrival;
 import org.initwatch.report.inventory.Matching.Pair;
 import org.initwatch.report.inventory.Sections.Row;
 
@@ -27,8 +24,6 @@ public final class DiffReport {
         "verdict: "
             + before.verdict().word()
             + (same ? " in both" : " -> " + after.verdict().word()));
-    List<Row> findings = findings(before, after);
-    Sections.print(out, "Findings", findings);
 
     Matching<Inventory> programs =
         new Matching<>(Inventory.of(before.runs()), Inventory.of(after.runs()))
@@ -39,6 +34,14 @@ public final class DiffReport {
     if (programs.removed().size() == 1 && programs.added().size() == 1) {
       programs.by(unused -> "");
     }
+    Sections.print(
+        out,
+        "Swapped",
+        programs.pairs().stream()
+            .flatMap(pair -> Services.swapped(pair.before(), pair.after()).stream())
+            .toList());
+    List<Row> findings = findings(before, after);
+    Sections.print(out, "Findings", findings);
     List<Row> unpaired = new ArrayList<>();
     programs
         .removed()
@@ -62,6 +65,10 @@ public final class DiffReport {
   private static List<Row> findings(Analysis before, Analysis after) {
     Matching<Finding> matching =
         new Matching<>(before.findings(), after.findings()).by(Finding::fingerprint);
+    // A log of the first release has no script's frames.
+    if (before.findings().stream().allMatch(each -> each.identities().size() == 1)) {
+      matching.by(each -> each.nativeView().fingerprint());
+    }
     List<Row> rows = new ArrayList<>();
     matching
         .removed()
@@ -74,7 +81,7 @@ public final class DiffReport {
   }
 
   private static boolean printProgram(Inventory before, Inventory after, PrintStream out) {
-    List<Row> libraries = libraries(before, after);
+    List<Row> libraries = LibraryDiff.of(before, after);
     List<Row> failures = failures(before, after);
     List<Row> order = OrderDiff.of(before, after);
     boolean renamed = !before.program().equals(after.program());
@@ -86,60 +93,6 @@ public final class DiffReport {
     Sections.print(out, "Failed loads", failures);
     Sections.print(out, "Initialisation order", order);
     return true;
-  }
-
-  private static List<Row> libraries(Inventory before, Inventory after) {
-    Matching<Arrival> matching =
-        new Matching<>(before.arrivals(), after.arrivals())
-            .by(each -> List.of(each.library().name(), each.library().loaded().buildId()))
-            .by(each -> each.library().path())
-            .by(each -> each.library().name())
-            .by(each -> Names.unversioned(each.library().name()));
-    List<Row> rows = new ArrayList<>();
-    matching.removed().forEach(each -> rows.add(row("- ", each)));
-    matching.added().forEach(each -> rows.add(row("+ ", each)));
-    for (Pair<Arrival> pair : matching.pairs()) {
-      List<String> changes =
-          changes(pair.before(), pair.after(), before.program(), after.program());
-      if (!changes.isEmpty()) {
-        rows.add(new Row("~ " + pair.after().library().name(), String.join("; ", changes)));
-      }
-    }
-    return rows;
-  }
-
-  private static Row row(String sign, Arrival arrival) {
-    return new Row(
-        sign + arrival.library().name(), arrival.how() + "; " + arrival.library().path());
-  }
-
-  private static List<String> changes(
-      Arrival before, Arrival after, String oldProgram, String newProgram) {
-    Library old = before.library();
-    Library now = after.library();
-    List<String> changes = new ArrayList<>();
-    String build = now.loaded().buildId();
-    boolean rebuilt = !old.loaded().buildId().equals(build);
-    if (rebuilt) {
-      changes.add("another build");
-    }
-    // The same build in another folder is only another installation.
-    if (!old.path().equals(now.path())
-        && (rebuilt || build.isEmpty() || !old.name().equals(now.name()))) {
-      changes.add(old.path() + " -> " + now.path());
-    }
-    if (!route(before, oldProgram).equals(route(after, newProgram))) {
-      changes.add("now " + after.how() + "; was " + before.how());
-    }
-    return changes;
-  }
-
-  private static List<Object> route(Arrival arrival, String program) {
-    Span load = arrival.way() == Inventory.Way.OPENED ? arrival.load() : null;
-    return List.of(
-        arrival.way(),
-        arrival.by().equals(program) ? "" : Names.unversioned(arrival.by()),
-        load == null ? 0 : load.flags());
   }
 
   private static List<Row> failures(Inventory before, Inventory after) {

@@ -42,6 +42,12 @@ final class Inventory {
    * @param load the dlopen that brought it in, itself or as a dependency
    */
   record Arrival(Library library, Way way, String by, @Nullable Span load) {
+    /** Its path, and what it really is. */
+    String place() {
+      return library.path()
+          + (library.realName().isEmpty() ? "" : ", which is " + library.realName());
+    }
+
     String how() {
       return switch (way) {
         case LINKED -> "linked by " + by;

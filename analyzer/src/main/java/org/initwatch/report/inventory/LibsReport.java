@@ -32,6 +32,7 @@ public final class LibsReport {
     for (Inventory program : Inventory.of(runs)) {
       int count = program.processes().size();
       out.println(program.executable() + (count > 1 ? " (" + count + " processes)" : ""));
+      Sections.print(out, "In use", Services.inUse(program));
       Sections.print(out, "Libraries, in the order of loading", libraries(program));
       Sections.print(out, "Reached only by dlopen, which ldd does not show", onlyOpened(program));
       Sections.print(out, "Failed and optional loads", inEach(program, FailedLoads::in));
@@ -58,9 +59,7 @@ public final class LibsReport {
 
   private static List<Row> libraries(Inventory program) {
     return program.arrivals().stream()
-        .map(
-            arrival ->
-                new Row(arrival.library().name(), arrival.how() + "; " + arrival.library().path()))
+        .map(arrival -> new Row(arrival.library().name(), arrival.how() + "; " + arrival.place()))
         .toList();
   }
 
@@ -96,7 +95,7 @@ public final class LibsReport {
     List<Row> runtimes =
         together(process).stream()
             .filter(library -> library.has(trait))
-            .map(library -> new Row(library.name(), library.path()))
+            .map(library -> new Row(library.bothNames(), library.path()))
             .toList();
     return runtimes.size() > 1 ? runtimes : List.of();
   }

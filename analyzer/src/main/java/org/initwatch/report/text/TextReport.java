@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.initwatch.analysis.Analysis;
+import org.initwatch.analysis.RealNames;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.explain.AdviceWords;
@@ -16,6 +17,7 @@ import org.initwatch.finding.Step;
 import org.initwatch.finding.Verdict;
 import org.initwatch.model.Names;
 import org.initwatch.runtime.Runtimes;
+import org.initwatch.runtime.SourceRole;
 import org.initwatch.runtime.Stacks;
 
 /** The report for people: the cycle, what to do, and then the stacks. */
@@ -67,6 +69,11 @@ public final class TextReport {
     line("");
     field("Test", finding.origins().get(0).test());
     field("Ranks", Ranks.others(finding, analysis));
+    field(
+        "Links",
+        RealNames.of(finding, analysis).entrySet().stream()
+            .map(link -> link.getKey() + " is " + link.getValue())
+            .collect(Collectors.joining("; ")));
     AdviceWords.triggers(finding).forEach(trigger -> field("Trigger", trigger));
     field("Fix", AdviceWords.fix(finding));
     field("Try now", AdviceWords.tryNow(finding));
@@ -83,8 +90,7 @@ public final class TextReport {
       finding.bystanders().stream()
           .limit(LISTED_LIMIT)
           .forEach(
-              actor ->
-                  line("  " + title(actor) + " " + StepWords.of(actor.doing()) + where(actor)));
+              actor -> line("  " + title(actor) + " " + StepWords.doing(actor) + where(actor)));
       more(finding.bystanders().size() - LISTED_LIMIT, "threads");
     }
     line("");
@@ -154,23 +160,26 @@ public final class TextReport {
   }
 
   private void stack(Finding.Actor actor) {
-    line("\n" + title(actor) + " " + StepWords.of(actor.doing()));
+    line("\n" + title(actor) + " " + StepWords.doing(actor));
     List<Frame> frames =
         actor.stack().stream()
             .filter(
                 frame ->
                     !Names.isShim(frame.module())
+                        && !(frame.isScript() && Runtimes.roleOfScript(frame) == SourceRole.HIDDEN)
                         && !(Runtimes.isSupportLibrary(frame.module())
                             && frame.function().isEmpty()))
             .toList();
     for (Frame frame : frames.subList(0, Math.min(frames.size(), FRAME_LIMIT))) {
       String library = Names.stable(frame.module(), "");
       String code =
-          !frame.isNative()
-              ? frame.module() + "." + frame.function()
-              : frame.function().isEmpty()
-                  ? library + "+0x" + Long.toHexString(frame.offset())
-                  : frame.function() + " in " + library;
+          frame.isScript()
+              ? frame.function()
+              : !frame.isNative()
+                  ? frame.module() + "." + frame.function()
+                  : frame.function().isEmpty()
+                      ? library + "+0x" + Long.toHexString(frame.offset())
+                      : frame.function() + " in " + library;
       line("    " + code + source(frame.file(), frame.line()));
     }
     more(frames.size() - FRAME_LIMIT, "frames");
@@ -186,7 +195,7 @@ public final class TextReport {
   }
 
   private static String source(String file, int line) {
-    return file.isEmpty() ? "" : " (" + Names.fileName(file) + (line > 0 ? ":" + line : "") + ")";
+    return file.isEmpty() ? "" : " (" + StepWords.place(file, line) + ")";
   }
 
   private void more(int count, String what) {

@@ -32,4 +32,13 @@ public final class ThreadBlocks {
     }
     return 0;
   }
+
+  /** The id of the live thread that has this {@code pthread_t}; otherwise zero or less. */
+  public static int threadWith(Memory memory, long handle) {
+    return memory
+        .tryBytes(handle, TID + Integer.BYTES)
+        .filter(block -> block.getLong(0) == handle && block.getLong(SELF) == handle)
+        .map(block -> block.getInt(TID))
+        .orElse(0);
+  }
 }

@@ -11,6 +11,7 @@ import org.initwatch.event.Signals;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
+import org.initwatch.process.PagedMemory;
 import org.initwatch.process.UnreadableMemoryException;
 import org.initwatch.runtime.ProbedProcess;
 import org.initwatch.runtime.RuntimeProbe;

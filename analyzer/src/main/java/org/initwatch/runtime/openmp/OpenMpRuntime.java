@@ -11,6 +11,8 @@ import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Subject;
 import org.initwatch.finding.Workaround;
+import org.initwatch.model.Library;
+import org.initwatch.model.Names;
 import org.initwatch.runtime.FunctionRole;
 import org.initwatch.runtime.KnownRuntime;
 import org.initwatch.runtime.Naming;
@@ -52,6 +54,24 @@ public final class OpenMpRuntime implements KnownRuntime {
   @Override
   public Singleton singleton() {
     return new Singleton(Trait.OPENMP_RUNTIME, "OpenMP runtimes");
+  }
+
+  @Override
+  public Service service() {
+    return new Service("OpenMP runtime", OpenMpRuntime::makerOf);
+  }
+
+  private static String makerOf(Library library) {
+    if (!library.has(Trait.OPENMP_RUNTIME)) {
+      return "";
+    }
+    String name = library.realName().isEmpty() ? library.name() : library.realName();
+    return switch (Names.unversioned(name)) {
+      case "libgomp.so" -> "GNU libgomp, whose threads a forked child waits for in vain";
+      case "libomp.so" -> "LLVM libomp";
+      case "libiomp5.so" -> "Intel libiomp5";
+      default -> name;
+    };
   }
 
   @Override

@@ -50,7 +50,9 @@ final class PositionalLayouts {
           new Stored(Event.Timeout.class, "limitMillis"),
           new Stored(Event.AlarmSet.class, ""),
           new Stored(Event.Joining.class, "joinedTid site conditionMutexes held asked"),
-          new Stored(Event.LockRenewed.class, "address"));
+          new Stored(Event.LockRenewed.class, "address"),
+          new Stored(Event.CrashedCall.class, "entry line file function"),
+          new Stored(Event.LinkTarget.class, "start path"));
 
   private static final List<Stored> PARTS =
       List.of(

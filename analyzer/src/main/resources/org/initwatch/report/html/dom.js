@@ -9,7 +9,9 @@ function element(tag, className, ...children) {
 const byId = id => document.getElementById(id);
 const fileName = path => path.slice(path.lastIndexOf("/") + 1);
 const threadTitle = thread => `Thread "${thread.name}" (${thread.tid})`;
-const sourceOf = item => item.file ? ` (${fileName(item.file)}${item.line ? ":" + item.line : ""})` : "";
+// Every Python package has an __init__.py.
+const sourceName = file => file.match(/\/(?:site|dist)-packages\/(.+)/)?.[1] ?? fileName(file);
+const sourceOf = item => item.file ? ` (${sourceName(item.file)}${item.line ? ":" + item.line : ""})` : "";
 
 function duration(nanos) {
   const [size, unit] = nanos >= 1e9 ? [1e9, "s"] : nanos >= 1e6 ? [1e6, "ms"] : [1e3, "µs"];

@@ -3,6 +3,7 @@ function findingCard(finding, [where, otherRanks, why]) {
     ["Fix", finding.fix, "fix"],
     ["Try now", finding.tryNow],
     ...finding.triggers.map(trigger => ["Trigger", trigger]),
+    ["Links", finding.links.map(link => `${link.name} is ${link.realName}`).join("; ")],
     ["Other ranks", otherRanks],
     ["Test", finding.processes[0].test],
     ["Accepted by", finding.acceptedBy],
@@ -85,6 +86,7 @@ function drawArrows(svg, columns, closed) {
 function frameText(frame) {
   const library = fileName(frame.library ?? "");
   const code = "class" in frame ? `${frame.class}.${frame.function}`
+    : "module" in frame ? frame.function
     : frame.function ? `${frame.function} in ${library}`
     : `${library}+0x${frame.offset.toString(16)}`;
   return code + sourceOf(frame);

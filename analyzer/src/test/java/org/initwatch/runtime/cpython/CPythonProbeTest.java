@@ -14,6 +14,7 @@ import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.process.FakeProcess;
 import org.initwatch.process.TinyLibrary;
+import org.initwatch.runtime.ProbedProcess;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** With a version that is not known. The known ones are tested on real interpreters. */
 class CPythonProbeTest {
   private static final int HOLDER = 101;
   private static final long THREAD_STATE = FakeProcess.HEAP + 0x100;
@@ -54,7 +56,7 @@ class CPythonProbeTest {
   @Test
   void aTimedWaitOnTheGilsConditionIsAWaitForItsHolder() {
     assertEquals(
-        new Wait(Wait.State.BLOCKED, CPythonRuntime.GIL, gil, List.of(HOLDER), ""),
+        new Wait(Wait.State.BLOCKED, PythonResources.GIL, gil, List.of(HOLDER), ""),
         refined(timedWaitAt(gil + 40), List.of()));
   }
 
@@ -73,7 +75,8 @@ class CPythonProbeTest {
 
     assertEquals(timed, refined(timed, List.of()));
     assertEquals(
-        List.of(HOLDER), refined(timed, List.of(new Hold(CPythonRuntime.GIL, gil, 0, 0))).owners());
+        List.of(HOLDER),
+        refined(timed, List.of(new Hold(PythonResources.GIL, gil, 0, 0))).owners());
   }
 
   @ParameterizedTest(name = "{0}")
@@ -92,6 +95,25 @@ class CPythonProbeTest {
   void aLockOfPythonsOwnGivesWayToSignalsOnTheMainThread() {
     Wait semaphore = new Wait(Wait.State.BLOCKED, Resource.SEMAPHORE, 8, List.of(), "");
     assertEquals(Wait.State.PAUSED, refined(semaphore, List.of()).state());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0x030f00f0, Python 3.15", "0x030e00b1, Python 3.14 before its release"})
+  void anUnknownVersionGetsNativeStacksAndOneLine(long version, String name) {
+    process.isForReport = true;
+    process.putWord(python.addressOf("_PyRuntime"), 0x7970677562656478L);
+    process.putWord(python.addressOf("_PyRuntime") + 8, version);
+    ProbedProcess probed = process.probed();
+    List<ThreadSample> threads =
+        List.of(new ThreadSample(PID, "", Wait.of(Wait.State.RUNNING, ""), List.of(), List.of()));
+
+    assertEquals(threads, new CPythonProbe().refine(probed, threads));
+    assertEquals(
+        List.of(
+            "the stacks of "
+                + name
+                + " are native only: Python's frames are read for CPython 3.9 to 3.14"),
+        probed.limits());
   }
 
   private static Wait timedWaitAt(long futex) {

@@ -14,6 +14,7 @@ import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
+import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Printable;
@@ -59,7 +60,8 @@ class PositionalCodecTest {
         new RawEvent(kind, 0, 1, 1, new long[] {6, 0, 0, 1, 1, 0}, new byte[] {'a', 0});
 
     assertEquals(
-        new Event.Snapshot("a", 6, false, false, true, true, List.of(), 0, false, false),
+        new Event.Snapshot(
+            "a", 6, false, false, true, true, List.of(), 0, false, false, Background.NONE),
         PositionalCodec.decode(stored).event());
   }
 

@@ -1,15 +1,14 @@
-package org.initwatch.runtime.hotspot;
+package org.initwatch.process;
 
 import java.util.HashMap;
 import java.util.Map;
-import org.initwatch.process.Memory;
 
 /**
- * Remembers what it has read until it is pointed at the process again: a JVM takes many reads. A
- * field of a null pointer reads as null, as the readers of its structures expect; any other memory
- * that cannot be read has no value.
+ * Remembers what it has read until it is pointed at the process again: a runtime takes many reads.
+ * A field of a null pointer reads as null, as the readers of its structures expect; any other
+ * memory that cannot be read has no value.
  */
-final class PagedMemory implements Memory {
+public final class PagedMemory implements Memory {
   private static final int PAGE = 1024;
   private static final int NULL_REGION = 64 << 10;
   private static final int PAGE_LIMIT = 8192;
@@ -18,11 +17,11 @@ final class PagedMemory implements Memory {
   private final Map<Long, byte[]> pages = new HashMap<>();
   private Memory source;
 
-  PagedMemory(Memory source) {
+  public PagedMemory(Memory source) {
     this.source = source;
   }
 
-  void refresh(Memory current) {
+  public void refresh(Memory current) {
     source = current;
     pages.clear();
   }

@@ -1,0 +1,44 @@
+package org.initwatch.runtime.cpython;
+
+import java.util.List;
+import org.initwatch.event.Resource;
+import org.initwatch.finding.RuleId;
+import org.initwatch.finding.Situation;
+import org.jspecify.annotations.Nullable;
+
+/** What to change, in terms that a Python programmer can act on. */
+final class PythonAdvice {
+  private PythonAdvice() {}
+
+  static @Nullable String fix(Situation situation) {
+    List<Resource> awaited = situation.awaited();
+    if (situation.rule() == RuleId.FORK_INHERITED) {
+      return situation.runsScript()
+          ? "start workers with spawn or forkserver, as with multiprocessing.get_context(\"spawn\") or a DataLoader's multiprocessing_context; or fork before any thread starts"
+          : null;
+    }
+    if (awaited.contains(PythonResources.GIL)) {
+      return aboutTheGil(situation);
+    }
+    if (awaited.contains(PythonResources.WORLD_STOP)) {
+      return "let go of the interpreter before waiting in C, with Py_BEGIN_ALLOW_THREADS, as one would of the GIL; or use a PyMutex, which does so itself";
+    }
+    if (awaited.contains(PythonResources.IMPORT) || awaited.contains(PythonResources.IMPORT_LOCK)) {
+      return "wait for no thread or lock while a module is being imported; move that work into a function that is called afterwards";
+    }
+    if (awaited.equals(List.of(PythonResources.LOCK)) && situation.rule() == RuleId.SELF_WAIT) {
+      return "release the lock before this call, or make it a threading.RLock";
+    }
+    return null;
+  }
+
+  private static @Nullable String aboutTheGil(Situation situation) {
+    List<Resource> awaited = situation.awaited();
+    if (awaited.contains(Resource.LOADER_LIST_LOCK) && situation.hasHappened()) {
+      return "run no Python code in a dl_iterate_phdr callback; read /proc/self/maps instead";
+    }
+    return awaited.contains(Resource.LOADER_LOCK)
+        ? "call no Python from a library's constructor or destructor, where the loader lock is held"
+        : "release the GIL around this call, with Py_BEGIN_ALLOW_THREADS or py::gil_scoped_release; from ctypes, use CDLL in place of PyDLL";
+  }
+}

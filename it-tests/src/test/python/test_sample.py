@@ -1,0 +1,5 @@
+import hangs
+
+
+def test_cache():
+    hangs.twice()
