@@ -127,6 +127,8 @@ struct invocation parse_invocation(char **arguments)
         invocation.requires_complete |= strcmp(option->name, "require-complete") == 0;
         if (strcmp(option->name, "timeout") == 0)
             invocation.timeout_ms = milliseconds_of(value);
+        if (strcmp(option->name, "on-stall") == 0)
+            invocation.keeps_stalled = strcmp(value, "keep") == 0;
         if (option->takes == FOLDER)
             invocation.log = value;
         else

@@ -21,6 +21,7 @@ struct invocation {
     char **arguments; /* all that this was read from */
     bool requires_complete;
     int64_t timeout_ms; /* or 0 */
+    bool keeps_stalled;
 };
 
 struct log_folder {

@@ -197,7 +197,7 @@ static void wait_for_both(const struct invocation *invocation, const struct log_
             STORE(journal->finished, 1 + (uint64_t)command.status);
         int64_t now = milliseconds();
         bool overdue = invocation->timeout_ms && now - start >= invocation->timeout_ms;
-        if (overdue && warned && !command.ended) {
+        if (overdue && warned && !invocation->keeps_stalled && !command.ended) {
             warn("--timeout has passed; killing %s", invocation->command[0]);
             kill_descendants();
             _exit(EXIT_TIMEOUT);

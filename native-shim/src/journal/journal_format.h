@@ -72,6 +72,7 @@ enum event_kind {
     KIND_LOCK_RENEWED = 29,
     KIND_CRASHED_CALL = 30,
     KIND_LINK_TARGET = 31,
+    KIND_CHILD_KILLED = 32,
     KIND_PADDING = 255,
 };
 

@@ -2,9 +2,12 @@ package org.initwatch.analysis;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.initwatch.analysis.rules.DeadlockRules;
 import org.initwatch.analysis.rules.FailedStart;
@@ -16,6 +19,7 @@ import org.initwatch.analysis.rules.PendingConstructors;
 import org.initwatch.analysis.rules.Rule;
 import org.initwatch.analysis.rules.Stall;
 import org.initwatch.event.Event;
+import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
 import org.initwatch.model.Place;
@@ -25,43 +29,68 @@ import org.initwatch.model.Run;
 /**
  * The findings of one or more logs, worst first. A pure function of the logs.
  *
+ * @param explanations of processes that stand still; they change neither verdict nor status
  * @param limits where a rule stopped short
  * @param unresolved the places whose symbols the findings would use, and the logs lack
  */
 public record Analysis(
-    List<Run> runs, List<Finding> findings, List<Event.Gap> limits, List<Place> unresolved) {
+    List<Run> runs,
+    List<Finding> findings,
+    List<Finding> explanations,
+    List<Event.Gap> limits,
+    List<Place> unresolved) {
   private static final List<Rule> FAULTS =
       List.of(new DeadlockRules(), new FailedStart(), new LoadCrash());
   private static final List<Rule> WARNINGS =
-      List.of(
-          new Stall(), new PendingConstructors(), new LockOrderInversion(), new JoinUnderLock());
+      List.of(new PendingConstructors(), new LockOrderInversion(), new JoinUnderLock());
 
   /** Applies every rule to every process; the same fault in several of them is one finding. */
   public static Analysis of(List<Run> runs) {
     List<Finding> found = new ArrayList<>();
+    List<Finding> explanations = new ArrayList<>();
     List<Event.Gap> limits = new ArrayList<>();
     List<Place> unresolved = new ArrayList<>();
     for (Run run : runs) {
       Inquiry inquiry = new Inquiry(run);
-      run.images().forEach(process -> found.addAll(findingsIn(inquiry, process)));
+      Set<ProcessImage> faulty = new HashSet<>();
+      Map<ProcessImage, Event.Survey> surveys = new LinkedHashMap<>();
+      for (ProcessImage process : run.images()) {
+        // Of a process that hung or crashed, the warnings would mostly say the same again.
+        if (found.addAll(apply(FAULTS, inquiry, process))) {
+          faulty.add(process);
+        } else {
+          found.addAll(apply(WARNINGS, inquiry, process));
+        }
+        Optional.ofNullable(process.survey()).ifPresent(survey -> surveys.put(process, survey));
+      }
+      found.addAll(Stall.atLimit(inquiry, faulty));
+      explanations.addAll(Stall.ofSurveys(inquiry, surveys));
       limits.addAll(inquiry.limits());
       unresolved.addAll(inquiry.unresolved());
     }
-    return new Analysis(runs, merged(Job.withoutFollowers(runs, found)), limits, unresolved);
+    return new Analysis(
+        runs, merged(Job.explained(runs, found)), merged(explanations), limits, unresolved);
   }
 
-  // Of a process that hung or crashed, the warnings would mostly say the same again.
-  private static List<Finding> findingsIn(Inquiry inquiry, ProcessImage process) {
-    List<Finding> findings = new ArrayList<>();
-    for (Rule rule : FAULTS) {
-      findings.addAll(rule.apply(inquiry, process));
-    }
-    for (Rule rule : findings.isEmpty() ? WARNINGS : List.<Rule>of()) {
+  /** What there is to say of surveys that are not in the log. */
+  public static Analysis explain(Run run, Map<ProcessImage, Event.Survey> surveys) {
+    return new Analysis(
+        List.of(run),
+        List.of(),
+        merged(Stall.ofSurveys(new Inquiry(run), surveys)),
+        List.of(),
+        List.of());
+  }
+
+  private static List<Finding> apply(List<Rule> rules, Inquiry inquiry, ProcessImage process) {
+    List<Finding> findings = new ArrayList<>(0);
+    for (Rule rule : rules) {
       findings.addAll(rule.apply(inquiry, process));
     }
     return findings;
   }
 
+  // Of stalls, the one that explains most comes first, and then the one that fewest share.
   private static List<Finding> merged(List<Finding> findings) {
     Map<List<Object>, List<Finding>> alike = new LinkedHashMap<>();
     for (Finding finding : findings) {
@@ -80,12 +109,23 @@ public record Analysis(
                             .flatMap(each -> each.origins().stream())
                             .distinct()
                             .toList()))
-        .sorted(Comparator.comparing(Finding::severity))
+        .sorted(
+            Comparator.comparing(Finding::severity)
+                .thenComparing(
+                    each ->
+                        each.facts() instanceof Facts.Stall stall
+                            && !stall.cause().kind().isFault())
+                .thenComparing(
+                    each -> each.severity() == Verdict.STALL ? each.origins().size() : 0))
         .toList();
   }
 
   public Analysis withFindings(List<Finding> others) {
-    return new Analysis(runs, others, limits, unresolved);
+    return new Analysis(runs, others, explanations, limits, unresolved);
+  }
+
+  public Analysis withoutExplanations() {
+    return new Analysis(runs, findings, List.of(), limits, unresolved);
   }
 
   public Verdict verdict() {

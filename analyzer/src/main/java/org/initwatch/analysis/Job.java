@@ -4,28 +4,37 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.initwatch.analysis.stalls.Collective;
+import org.initwatch.finding.Cause;
+import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
+import org.initwatch.runtime.Runtimes;
 
 /** The ranks that were started together, whether they have one log or one each. */
 public final class Job {
   private final Map<Integer, List<ProcessImage>> processesByRank = new TreeMap<>();
+  private final Map<Integer, Peer> peersByRank = new HashMap<>();
   private final Set<Member> members = new HashSet<>();
 
   /**
-   * A rank that has no fault of its own and did not finish.
+   * Another rank, which did not finish.
    *
    * @param waitsIn the call in which it was seen waiting for other ranks, or empty
+   * @param file with the line, where it made that call; empty if not known
    */
-  public record Peer(int rank, String waitsIn) {}
+  public record Peer(int rank, String waitsIn, String file, int line) {}
 
   private record Member(String host, int pid, int rank) {}
 
@@ -61,16 +70,68 @@ public final class Job {
 
   /**
    * Leaves out the stalls that only follow from a fault in another rank: those of ranks that wait
-   * for the others, and of the job's launcher. Each finding given is of one process.
+   * for the others, and of the job's launcher. Where all wait, it marks the odd ones. Each finding
+   * given is of one process.
    */
-  static List<Finding> withoutFollowers(List<Run> runs, List<Finding> findings) {
+  static List<Finding> explained(List<Run> runs, List<Finding> findings) {
     List<Finding> kept = new ArrayList<>(findings);
     for (Job job : findings.isEmpty() ? List.<Job>of() : in(runs)) {
-      if (findings.stream().anyMatch(each -> job.isStoppedBy(each) && !job.isFollower(each))) {
+      List<Finding> own = findings.stream().filter(job::isStoppedBy).toList();
+      if (!own.stream().allMatch(job::isFollower)) {
         kept.removeIf(each -> job.isStoppedBy(each) && job.isFollower(each));
+      } else if (own.stream().anyMatch(each -> rankOf(each) >= 0)) {
+        kept.removeIf(each -> job.isStoppedBy(each) && rankOf(each) < 0);
+        Map<Integer, Cause> odd = job.oddRanks();
+        kept.replaceAll(
+            each ->
+                job.isStoppedBy(each)
+                        && odd.containsKey(rankOf(each))
+                        && each.facts() instanceof Facts.Stall stall
+                        && stall.cause().kind() != Cause.Kind.CYCLE
+                    ? each.withFacts(stall.with(Objects.requireNonNull(odd.get(rankOf(each)))))
+                    : each);
       }
     }
     return kept;
+  }
+
+  /** Of ranks that all wait: those that are leaving, or else those of the rarest call. */
+  private Map<Integer, Cause> oddRanks() {
+    Map<Peer, List<Integer>> byCall = new LinkedHashMap<>();
+    int ended = -1;
+    for (int rank : processesByRank.keySet()) {
+      Peer peer = peerOf(rank);
+      if (!peer.waitsIn.isEmpty()) {
+        byCall
+            .computeIfAbsent(
+                new Peer(0, peer.waitsIn, peer.file, peer.line), unused -> new ArrayList<>())
+            .add(rank);
+      } else if (ended < 0 && hasFinished(rank)) {
+        ended = rank;
+      }
+    }
+    Peer call =
+        byCall.keySet().stream()
+            .min(
+                Comparator.comparing((Peer each) -> !Runtimes.leavesJob(each.waitsIn))
+                    .thenComparing(each -> Objects.requireNonNull(byCall.get(each)).size()))
+            .orElse(null);
+    if (call == null || (byCall.size() == 1 && ended < 0)) {
+      return Map.of();
+    }
+    Cause cause =
+        byCall.size() == 1
+            ? Cause.of(Cause.Kind.RANK_ENDED, call.waitsIn, ended)
+            : Cause.of(
+                Runtimes.leavesJob(call.waitsIn) ? Cause.Kind.RANK_LEAVES : Cause.Kind.RANKS_DIFFER,
+                call.waitsIn,
+                0);
+    return Objects.requireNonNull(byCall.get(call)).stream()
+        .collect(Collectors.toMap(rank -> rank, rank -> cause));
+  }
+
+  private static int rankOf(Finding finding) {
+    return finding.origins().get(0).rank();
   }
 
   /** The ranks that a deadlock, crash or stall leaves unfinished, in order. */
@@ -78,13 +139,14 @@ public final class Job {
     Map<Integer, Peer> peers = new TreeMap<>();
     for (Job job : in(analysis.runs())) {
       if (job.isStoppedBy(finding)) {
-        Set<Integer> faulty = job.faultyRanks(analysis.findings());
-        job.processesByRank.forEach(
-            (rank, processes) -> {
-              if (!faulty.contains(rank) && !hasFinished(processes.get(0))) {
-                peers.put(rank, new Peer(rank, job.waitOf(rank)));
-              }
-            });
+        // A rank that only waits is listed even if it has a finding of its own.
+        Set<Integer> faulty =
+            job.faultyRanks(
+                analysis.findings().stream().filter(each -> !job.isFollower(each)).toList());
+        finding.origins().forEach(origin -> faulty.add(origin.rank()));
+        job.processesByRank.keySet().stream()
+            .filter(rank -> !faulty.contains(rank) && !job.hasFinished(rank))
+            .forEach(rank -> peers.put(rank, job.peerOf(rank)));
       }
     }
     return List.copyOf(peers.values());
@@ -96,7 +158,7 @@ public final class Job {
         .flatMap(finding -> finding.origins().stream())
         .filter(this::has)
         .map(Finding.Origin::rank)
-        .collect(Collectors.toSet());
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   private boolean isStoppedBy(Finding finding) {
@@ -108,18 +170,23 @@ public final class Job {
   }
 
   private boolean isFollower(Finding finding) {
-    int rank = finding.origins().get(0).rank();
-    return finding.severity() == Verdict.STALL && (rank < 0 || !waitOf(rank).isEmpty());
+    return finding.severity() == Verdict.STALL
+        && (rankOf(finding) < 0 || !peerOf(rankOf(finding)).waitsIn.isEmpty());
   }
 
-  private String waitOf(int rank) {
-    return processesByRank.getOrDefault(rank, List.of()).stream()
-        .flatMap(process -> Collectives.awaitedBy(process).stream())
-        .findFirst()
-        .orElse("");
+  private Peer peerOf(int rank) {
+    return peersByRank.computeIfAbsent(
+        rank,
+        unused ->
+            processesByRank.getOrDefault(rank, List.of()).stream()
+                .flatMap(process -> Collective.awaitedBy(process).stream())
+                .map(call -> new Peer(rank, call.name(), call.file(), call.line()))
+                .findFirst()
+                .orElse(new Peer(rank, "", "", 0)));
   }
 
-  private static boolean hasFinished(ProcessImage process) {
+  private boolean hasFinished(int rank) {
+    ProcessImage process = Objects.requireNonNull(processesByRank.get(rank)).get(0);
     Integer status = process.waitStatus();
     return process.snapshot() == null
         && (status == null ? process.isExiting() : (status & 0x7f) == 0);

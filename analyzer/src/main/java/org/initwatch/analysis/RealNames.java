@@ -4,6 +4,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.model.Names;
 import org.initwatch.model.ProcessImage;
@@ -18,6 +19,7 @@ public final class RealNames {
   public static Map<String, String> of(Finding finding, Analysis analysis) {
     Set<String> named = new HashSet<>(finding.participants());
     finding.threads().stream()
+        .limit(finding.facts() instanceof Facts.Stall stall ? stall.length() : Long.MAX_VALUE)
         .flatMap(actor -> actor.stack().stream())
         .forEach(frame -> named.add(Names.fileName(frame.module())));
     Finding.Origin origin = finding.origins().get(0);

@@ -29,6 +29,12 @@ public final class NativeLibraries {
 
     int close(int descriptor);
 
+    int socket(int family, int type, int protocol);
+
+    long read(int descriptor, byte[] into, long length);
+
+    long write(int descriptor, byte[] bytes, long length);
+
     String gnu_get_libc_version();
 
     void free(Pointer memory);
@@ -65,7 +71,22 @@ public final class NativeLibraries {
     @Nullable String dwarf_linesrc(long line, long time, long length);
   }
 
+  /** From NVIDIA's management library. Zero is success. */
+  public interface Nvml {
+    int nvmlInit_v2();
+
+    int nvmlDeviceGetCount_v2(int[] count);
+
+    int nvmlDeviceGetHandleByIndex_v2(int index, long[] device);
+
+    int nvmlDeviceGetUtilizationRates(long device, int[] percentages);
+  }
+
   private NativeLibraries() {}
+
+  public static @Nullable Nvml nvml() {
+    return load(Nvml.class, "libnvidia-ml.so.1");
+  }
 
   public static @Nullable C c() {
     return load(C.class, "libc.so.6");

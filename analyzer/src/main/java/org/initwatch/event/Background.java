@@ -11,13 +11,26 @@ import java.util.List;
  * @param links the libraries on its stacks that were loaded under another name than their file's
  */
 public record Background(
-    String test, List<Frame> forkSite, List<ThreadSample> leftBehind, List<Link> links) {
-  public static final Background NONE = new Background("", List.of(), List.of(), List.of());
+    String test,
+    List<Frame> forkSite,
+    List<ThreadSample> leftBehind,
+    List<Link> links,
+    List<Clue> clues) {
+  public static final Background NONE = new Background("", List.of(), List.of());
 
   /** Two paths of one library. */
   public record Link(String path, String target) {}
 
-  public Background withLinks(List<Link> all) {
-    return new Background(test, forkSite, leftBehind, all);
+  public Background(String test, List<Frame> forkSite, List<ThreadSample> leftBehind) {
+    this(test, forkSite, leftBehind, List.of(), List.of());
+  }
+
+  public Background with(List<Link> allLinks, List<Clue> allClues) {
+    return new Background(test, forkSite, leftBehind, allLinks, allClues);
+  }
+
+  /** Those of one kind about a thread, or with 0 about the process. */
+  public List<Clue> cluesOf(int tid, Clue.Kind kind) {
+    return clues.stream().filter(clue -> clue.tid() == tid && clue.kind() == kind).toList();
   }
 }

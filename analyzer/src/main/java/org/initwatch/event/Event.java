@@ -164,7 +164,7 @@ public sealed interface Event {
       boolean idlesOnItsOwn,
       Background background)
       implements Event {
-    public Snapshot with(List<ThreadSample> samples, boolean isAlarmSet) {
+    public Snapshot with(List<ThreadSample> samples, boolean isAlarmSet, Background seen) {
       return new Snapshot(
           name,
           caughtSignals,
@@ -176,7 +176,7 @@ public sealed interface Event {
           programSignals,
           isAlarmSet,
           idlesOnItsOwn,
-          background);
+          seen);
     }
   }
 
@@ -191,8 +191,27 @@ public sealed interface Event {
   /** The program could not start, because the loader found no such library. */
   record MissingLibrary(String name, String neededBy) implements Event {}
 
-  /** The time limit of the run passed. */
-  record Timeout(long limitMillis) implements Event {}
+  /**
+   * The process was still there when a time limit passed.
+   *
+   * @param lackedProgress whether that was the limit on time without progress
+   * @param memoryKills how many processes the kernel had killed for want of memory during the run
+   */
+  record Timeout(long limitMillis, boolean lackedProgress, long memoryKills) implements Event {
+    public Timeout(long limitMillis) {
+      this(limitMillis, false, 0);
+    }
+  }
+
+  /**
+   * A snapshot that is only for explaining, and gives no finding.
+   *
+   * @param stillMillis how long the process had made no progress; zero if the user asked
+   */
+  record Survey(Snapshot snapshot, long stillMillis) implements Event {}
+
+  /** The process learnt that a signal had killed its child. */
+  record ChildKilled(int child, int signal) implements Event {}
 
   /** A timer with a handler is set, and may end the process's {@link Blocked} waits unseen. */
   record AlarmSet() implements Event {}

@@ -67,7 +67,20 @@ public final class Resource {
     /** Whatever a loop that makes no progress is polling. */
     FLAG(Releaser.ANY_THREAD_OR_HANDLER),
     /** A barrier of a library's own team of threads. */
-    TEAM_BARRIER(Releaser.LIBRARY_THREAD);
+    TEAM_BARRIER(Releaser.LIBRARY_THREAD),
+    /** The end of a child process. */
+    CHILD(Releaser.OUTSIDE),
+    /** Data from a pipe or a local socket. */
+    INPUT(Releaser.OUTSIDE),
+    /** Room in one. */
+    ROOM(Releaser.OUTSIDE),
+    FILE_LOCK(Releaser.OUTSIDE),
+    /** A lock or semaphore in memory that processes share. */
+    SHARED(Releaser.OUTSIDE),
+    /** What a server or a prompt idles for. */
+    REQUEST(Releaser.OUTSIDE),
+    /** Another host, a device or a file system. */
+    ANSWER(Releaser.OUTSIDE);
 
     private final Releaser releaser;
 
@@ -82,7 +95,11 @@ public final class Resource {
 
     /** Whether its owner took it somewhere, and does not just have to go on. */
     public boolean isTaken() {
-      return this != THREAD && this != TASK && this != OTHER_THREADS && this != EXIT;
+      return this != THREAD
+          && this != TASK
+          && this != OTHER_THREADS
+          && this != EXIT
+          && releaser != Releaser.OUTSIDE;
     }
   }
 

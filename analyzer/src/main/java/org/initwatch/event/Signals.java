@@ -1,7 +1,7 @@
 package org.initwatch.event;
 
 import java.util.Arrays;
-import java.util.Map;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -9,6 +9,8 @@ import java.util.stream.IntStream;
 public final class Signals {
   /** SIGHUP, SIGINT, SIGQUIT and SIGTERM. */
   public static final long TERMINATION = of(1, 2, 3, 15);
+
+  public static final int KILL = 9;
 
   public static final long ALL = -1;
   public static final long CHILD = of(17);
@@ -25,8 +27,14 @@ public final class Signals {
   /** SIGVTALRM and SIGPROF, which count CPU time, and so reach only a process that runs. */
   public static final long CPU_TIMERS = of(26, 27);
 
-  private static final Map<Integer, String> FATAL =
-      Map.of(4, "SIGILL", 6, "SIGABRT", 7, "SIGBUS", 8, "SIGFPE", 11, "SIGSEGV");
+  /** Those that end a process against its parent's will: a crash, SIGKILL, or a limit. */
+  public static final long VIOLENT = FAULTS | of(KILL, 24, 25, 31);
+
+  private static final long CRASHES = of(4, 6, 7, 8, 11);
+  private static final List<String> NAMES =
+      List.of(
+          ("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS")
+              .split(" "));
 
   private Signals() {}
 
@@ -48,6 +56,12 @@ public final class Signals {
 
   /** The name of a signal that means a crash, or empty for any other. */
   public static String crashName(int signal) {
-    return FATAL.getOrDefault(signal, "");
+    return has(CRASHES, signal) ? name(signal) : "";
+  }
+
+  public static String name(int signal) {
+    return signal >= 1 && signal <= NAMES.size()
+        ? "SIG" + NAMES.get(signal - 1)
+        : signal == 0 ? "a signal" : "signal " + signal;
   }
 }

@@ -1,6 +1,7 @@
 package org.initwatch.explain;
 
 import java.util.List;
+import org.initwatch.event.Signals;
 import org.initwatch.finding.Advice;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
@@ -16,7 +17,11 @@ public final class AdviceWords {
     String text =
         finding.facts() instanceof Facts.Crash crash && !crash.uninitialised().isEmpty()
             ? "initialise on first use, or decline until the constructor has run; or link its caller against it, so that glibc orders the two"
-            : Runtimes.fix(advice.situation()).orElse(Explanation.of(finding.rule()).fix());
+            : Runtimes.fix(advice.situation())
+                .orElse(
+                    finding.facts() instanceof Facts.Stall stall
+                        ? CauseWords.fix(stall.cause().kind(), advice.situation().awaited())
+                        : Explanation.of(finding.rule()).fix());
     return advice.culprit().isEmpty() ? text : advice.culprit() + ": " + text;
   }
 
@@ -51,7 +56,21 @@ public final class AdviceWords {
                   ? failed.load().name() + " was not found, or could not be loaded"
                   : failed.error());
     }
-    if (trigger instanceof Advice.LeftBehind left) {
+    if (trigger instanceof Advice.InHandler handler) {
+      return "thread \"%s\" is in the handler of %s%s"
+          .formatted(
+              handler.thread(),
+              Signals.name(handler.signal()),
+              handler.interrupted().isEmpty()
+                  ? ""
+                  : ", which interrupted " + handler.interrupted());
+    } else if (trigger instanceof Advice.Limit limit) {
+      return limit(limit);
+    } else if (trigger instanceof Advice.KeptAlive kept) {
+      return "the program has ended, but thread \"" + kept.thread() + "\" is no daemon";
+    } else if (trigger instanceof Advice.ChildKilled killed) {
+      return "child process " + killed.pid() + " was killed by " + Signals.name(killed.signal());
+    } else if (trigger instanceof Advice.LeftBehind left) {
       return "at the fork, the parent's thread%s %s%s"
           .formatted(
               left.thread().isEmpty() ? "" : " \"" + left.thread() + "\"",
@@ -60,5 +79,17 @@ public final class AdviceWords {
     }
     return Titles.of(((Advice.ExitInside) trigger).within())
         + " called exit(), which ran the exit handlers in the middle of it";
+  }
+
+  private static String limit(Advice.Limit limit) {
+    String size = (limit.value() >> 20) + " MiB";
+    return limit.name()
+        + switch (limit.name()) {
+          case "RLIMIT_AS" -> " (ulimit -v) is " + size;
+          case "RLIMIT_DATA" -> " (ulimit -d) is " + size;
+          case "RLIMIT_NOFILE" -> " (ulimit -n) is " + limit.value();
+          case "RLIMIT_NPROC" -> " (ulimit -u) is " + limit.value();
+          default -> " is " + limit.value();
+        };
   }
 }

@@ -68,9 +68,9 @@ public record Explanation(String title, String meaning, String fix) {
               "install it, or add its folder to LD_LIBRARY_PATH or to the RUNPATH");
       case STALL ->
           new Explanation(
-              "The command had not finished at --timeout, and no deadlock was established.",
-              "It may be slow, or wait for input, a device or another process. The report shows where each thread stood.",
-              "look at what the threads wait for, or raise --timeout if it is only slow");
+              "The command passed --timeout or --stall-after, and no deadlock was established.",
+              "The report follows the main thread's wait to its likeliest cause. A link that is only likely may be wrong, and the command may be merely slow.",
+              "see the cause in the report, or allow more time if it is only slow");
       case PENDING_CONSTRUCTORS ->
           new Explanation(
               "A dlopen during a runtime's start-up ran another load's pending constructors.",

@@ -78,6 +78,9 @@ public final class StepWords {
       case WAITS_A_WHILE -> "waits for " + awaited(act) + ", with a time limit";
       case SPINS -> isStartUp ? "spins on its init lock" : "spins on " + awaited(act);
       case SLEEPS -> "sleeps in " + act.name();
+      case POLLS -> "polls " + act.name();
+      case RETRIES -> "tries " + act.name() + " again and again";
+      case WAITS_FOR_RANKS -> "waits for other ranks in " + act.name();
       case IS_STOPPED -> "is stopped";
       case IDLES -> "is " + (act.name().isEmpty() ? "idle" : act.name());
       case IS_UNSEEN -> "is in a state that could not be read";
@@ -88,7 +91,7 @@ public final class StepWords {
       case RUNS_EXIT_HANDLERS -> "runs the exit handlers";
       case FORKS -> "forks this process";
       case GETS_SIGNAL -> "gets " + Signals.crashName(act.number());
-      case DIED -> "got " + Signals.crashName(act.number());
+      case DIED -> "got " + Signals.name(act.number());
       case NEEDS -> "needs " + act.name();
       case COULD_NOT_START -> "could not start";
       case STARTED -> "started " + act.name();

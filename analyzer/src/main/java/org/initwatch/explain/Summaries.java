@@ -22,7 +22,7 @@ public final class Summaries {
     } else if (facts instanceof Facts.Crash crash) {
       return crash(crash);
     } else if (facts instanceof Facts.Stall stall) {
-      return stall(stall);
+      return occasion(stall) + " " + CauseWords.cause(finding, stall);
     } else if (facts instanceof Facts.MissingLibrary missing) {
       return "The program could not start: %s was not found. It is needed by %s."
           .formatted(missing.name(), missing.neededBy());
@@ -73,14 +73,22 @@ public final class Summaries {
   }
 
   private static String cycle(List<Finding.Actor> threads) {
-    return threads.size()
-        + " threads wait for each other, through "
-        + threads.stream()
-            .map(Finding.Actor::doing)
-            .map(act -> act.resource() == Resource.THREAD ? "a join" : StepWords.resource(act))
-            .distinct()
-            .limit(LISTED_RESOURCES)
-            .collect(Collectors.joining(" and ", "", "."));
+    return threads.size() + " threads wait for each other, through " + resources(threads) + ".";
+  }
+
+  static String resources(List<Finding.Actor> threads) {
+    return threads.stream()
+        .map(Finding.Actor::doing)
+        .map(
+            act ->
+                act.resource() == Resource.THREAD
+                    ? "a join"
+                    : act.resource().kind() == Resource.Kind.CHILD
+                        ? "a wait for a child"
+                        : StepWords.resource(act).replaceFirst("^(room in|data from) ", ""))
+        .distinct()
+        .limit(LISTED_RESOURCES)
+        .collect(Collectors.joining(" and "));
   }
 
   private static String crash(Facts.Crash crash) {
@@ -92,12 +100,18 @@ public final class Summaries {
             : ": " + crash.uninitialised() + " was called before its own constructor had run.");
   }
 
-  private static String stall(Facts.Stall stall) {
-    return "Not finished after "
-        + stall.limitMillis() / 1000.0
+  /** Why a stall is reported, without its cause. */
+  public static String occasion(Facts.Stall stall) {
+    double seconds = stall.millis() / 1000.0;
+    return switch (stall.occasion()) {
+          case TIME_LIMIT -> "Not finished after " + seconds + " s";
+          case NO_PROGRESS, SUSPICION -> "No progress for " + seconds + " s";
+          case ATTACH -> "This is where it stands";
+        }
         + (stall.awaitsAlarm()
-            ? " s. It would be a deadlock, but for an alarm or timer whose handler may yet end the wait."
-            : " s; no deadlock was established.")
+            ? ". It would be a deadlock, but for an alarm or timer whose handler may yet end the wait."
+            : "; no deadlock was established.")
+        + (stall.occasion() == Facts.Stall.Occasion.SUSPICION ? " It is left running." : "")
         + (stall.open().isEmpty()
             ? ""
             : stall.open().stream()

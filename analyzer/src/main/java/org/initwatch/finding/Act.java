@@ -1,6 +1,7 @@
 package org.initwatch.finding;
 
 import org.initwatch.event.Language;
+import org.initwatch.event.Releaser;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
 
@@ -20,6 +21,12 @@ public record Act(Verb verb, Resource resource, String name, int number) {
     SPINS,
     /** The name is the call. */
     SLEEPS,
+    /** The name is a path. */
+    POLLS,
+    /** The name is a system call. */
+    RETRIES,
+    /** The name is the call. */
+    WAITS_FOR_RANKS,
     IS_STOPPED,
     /** The name is what its runtime keeps it for, or empty. */
     IDLES,
@@ -74,7 +81,10 @@ public record Act(Verb verb, Resource resource, String name, int number) {
           case RUNNING -> Verb.RUNS;
           case BLOCKED -> Verb.WAITS;
           case SPINNING, POLLING -> Verb.SPINS;
-          case EXTERNAL -> isNamed ? Verb.WAITS_A_WHILE : Verb.SLEEPS;
+          case EXTERNAL ->
+              wait.resource().kind().releaser() == Releaser.OUTSIDE
+                  ? Verb.WAITS
+                  : isNamed ? Verb.WAITS_A_WHILE : Verb.SLEEPS;
           case PAUSED -> isNamed ? Verb.WAITS : Verb.SLEEPS;
           case STOPPED -> Verb.IS_STOPPED;
           case HOUSEKEEPING -> Verb.IDLES;

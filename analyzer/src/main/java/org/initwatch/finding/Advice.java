@@ -24,4 +24,14 @@ public record Advice(
   /** A thread that stayed in the parent of a fork: what it held, if that is known, and where. */
   public record LeftBehind(String thread, @Nullable Act held, String file, int line)
       implements Trigger {}
+
+  /** A signal's handler is running. {@code interrupted} is a function, or empty. */
+  public record InHandler(String thread, int signal, String interrupted) implements Trigger {}
+
+  public record Limit(String name, long value) implements Trigger {}
+
+  /** The program has ended, but for a thread that is no daemon. */
+  public record KeptAlive(String thread) implements Trigger {}
+
+  public record ChildKilled(int pid, int signal) implements Trigger {}
 }

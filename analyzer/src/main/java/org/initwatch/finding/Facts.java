@@ -18,8 +18,41 @@ public sealed interface Facts {
 
   record MissingLibrary(String name, String neededBy) implements Facts {}
 
-  /** {@code awaitsAlarm} says that only an alarm keeps it from being a deadlock. */
-  record Stall(long limitMillis, boolean awaitsAlarm, List<Operation> open) implements Facts {}
+  /**
+   * A chain of waits. Its threads are the finding's first.
+   *
+   * @param millis the limit that passed, or the time without progress
+   * @param awaitsAlarm whether only an alarm keeps it from being a deadlock
+   * @param links one for each thread but the last, and for the last too in a cycle
+   * @param seesDeaths whether a child's death would have been recorded
+   */
+  record Stall(
+      Occasion occasion,
+      long millis,
+      boolean awaitsAlarm,
+      List<Operation> open,
+      List<Link> links,
+      Cause cause,
+      boolean seesDeaths)
+      implements Facts {
+    /** Why the process was looked at. */
+    public enum Occasion {
+      TIME_LIMIT,
+      NO_PROGRESS,
+      /** Nobody asked, and nothing is done about it. */
+      SUSPICION,
+      ATTACH
+    }
+
+    /** How many threads the chain has. */
+    public int length() {
+      return links.size() + (cause.kind() == Cause.Kind.CYCLE ? 0 : 1);
+    }
+
+    public Stall with(Cause other) {
+      return new Stall(occasion, millis, awaitsAlarm, open, links, other, seesDeaths);
+    }
+  }
 
   /** A load ran other constructors than its own while a runtime was starting. */
   record NearMiss(Operation load, String runtime) implements Facts {}

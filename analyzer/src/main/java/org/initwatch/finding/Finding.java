@@ -65,16 +65,32 @@ public record Finding(
   }
 
   /** A process. The rank is -1 outside a job, and the test is empty when none was running. */
-  public record Origin(String program, int pid, String host, int rank, String test) {}
+  public record Origin(String program, int pid, String host, int rank, String test) {
+    public Origin running(String other) {
+      return new Origin(other, pid, host, rank, test);
+    }
+  }
 
   /**
    * A thread, what it is doing, and its stack, innermost frame first.
    *
    * @param holds the interpreter's lock, if it has that
+   * @param pid that of its process, if that is not the finding's; otherwise zero
    */
-  public record Actor(int tid, String name, Act doing, List<Frame> stack, List<Act> holds) {
+  public record Actor(
+      int tid,
+      String name,
+      Act doing,
+      List<Frame> stack,
+      List<Act> holds,
+      int pid,
+      String program) {
     public Actor(int tid, String name, Act doing, List<Frame> stack) {
-      this(tid, name, doing, stack, List.of());
+      this(tid, name, doing, stack, List.of(), 0, "");
+    }
+
+    public Actor in(int otherPid, String otherProgram) {
+      return new Actor(tid, name, doing, stack, holds, otherPid, otherProgram);
     }
 
     public static Actor of(ThreadSample thread) {
@@ -86,7 +102,9 @@ public record Finding(
           thread.holds().stream()
               .filter(hold -> hold.resource().kind() == Resource.Kind.INTERPRETER_LOCK)
               .map(hold -> Act.of(Act.Verb.HOLDS, hold.resource(), ""))
-              .toList());
+              .toList(),
+          0,
+          "");
     }
   }
 
@@ -96,12 +114,20 @@ public record Finding(
   }
 
   public Finding withOrigins(List<Origin> all) {
+    return with(facts, all);
+  }
+
+  public Finding withFacts(Facts other) {
+    return with(other, origins);
+  }
+
+  private Finding with(Facts otherFacts, List<Origin> all) {
     return new Finding(
         severity,
         rule,
         evidence,
         fingerprint,
-        facts,
+        otherFacts,
         all,
         participants,
         threads,

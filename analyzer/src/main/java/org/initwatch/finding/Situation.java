@@ -13,6 +13,7 @@ import org.initwatch.model.Span;
  * @param activities what they are in the middle of, outermost first
  * @param className one whose initialisation is awaited, or empty
  * @param runsScript whether a script is on one of their stacks
+ * @param cause that of a stall, whose waits are given only if they form a cycle
  */
 public record Situation(
     RuleId rule,
@@ -20,11 +21,18 @@ public record Situation(
     List<Resource> awaited,
     List<Activity> activities,
     String className,
-    boolean runsScript) {
+    boolean runsScript,
+    Cause.Kind cause) {
 
   /** For a fault in which no thread waits. */
   public static Situation of(RuleId rule, boolean hasHappened, List<Span> spans) {
     return new Situation(
-        rule, hasHappened, List.of(), spans.stream().map(Span::activity).toList(), "", false);
+        rule,
+        hasHappened,
+        List.of(),
+        spans.stream().map(Span::activity).toList(),
+        "",
+        false,
+        Cause.Kind.UNKNOWN);
   }
 }

@@ -40,6 +40,10 @@ public record Step(
     return new Step(thread, role, subject, name, callee, acts, file, line, breakHere);
   }
 
+  public Step calling(String name, String called) {
+    return new Step(thread, role, subject, name, called, acts, file, line, breakHere);
+  }
+
   public Step at(String sourceFile, int sourceLine) {
     return new Step(
         thread, role, subject, function, callee, acts, sourceFile, sourceLine, breakHere);

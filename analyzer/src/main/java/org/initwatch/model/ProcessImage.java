@@ -1,8 +1,10 @@
 package org.initwatch.model;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +44,8 @@ public final class ProcessImage {
   boolean timedOut;
   long lastTime;
   Event.@Nullable Snapshot snapshot;
+  Event.@Nullable Survey survey;
+  final Deque<Event.ChildKilled> killedChildren = new ArrayDeque<>(0);
   @Nullable Integer waitStatus;
   @Nullable Entry fatalSignal;
   List<Frame> crashStack = List.of();
@@ -213,9 +217,21 @@ public final class ProcessImage {
     return Collections.unmodifiableList(crashedCalls);
   }
 
-  /** That of its latest snapshot. */
+  /** The latest. */
+  public Event.@Nullable Survey survey() {
+    return survey;
+  }
+
+  /** The last few, in order. */
+  public List<Event.ChildKilled> killedChildren() {
+    return List.copyOf(killedChildren);
+  }
+
+  /** That of its latest snapshot, or else of its survey. */
   public Background background() {
-    return snapshot == null ? Background.NONE : snapshot.background();
+    return snapshot != null
+        ? snapshot.background()
+        : survey != null ? survey.snapshot().background() : Background.NONE;
   }
 
   /** The object now at an address. */

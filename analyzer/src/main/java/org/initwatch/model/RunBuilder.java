@@ -7,6 +7,7 @@ import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Loss;
 import org.initwatch.event.Outcome;
+import org.initwatch.event.Signals;
 import org.initwatch.model.Retention.History;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class RunBuilder implements Consumer<Entry> {
   private static final int HIGHEST_TID = 1 << 22;
   private static final int MISSING_LIMIT = 1_000;
+  private static final int KILLED_LIMIT = 4;
   private static final int NESTING_LIMIT = 1_000;
 
   private final Run run = new Run();
@@ -91,6 +93,15 @@ public final class RunBuilder implements Consumer<Entry> {
       image.waitStatus = end.status();
     } else if (event instanceof Event.Snapshot snapshot) {
       image.snapshot = snapshot;
+    } else if (event instanceof Event.Survey survey) {
+      image.survey = survey;
+    } else if (event instanceof Event.ChildKilled killed) {
+      if (Signals.has(Signals.VIOLENT, killed.signal())) {
+        image.killedChildren.add(killed);
+      }
+      if (image.killedChildren.size() > KILLED_LIMIT) {
+        image.killedChildren.remove();
+      }
     } else if (event instanceof Event.Label label) {
       if (retention.admits(History.LABELS, 1, label.name().length())) {
         image.labels.put(ProcessImage.LabelKey.of(label.resource(), label.id()), label.name());

@@ -83,7 +83,7 @@ public record Judgement(Analysis analysis, Options options, List<Baseline.Entry>
   public int status() {
     // Findings come worst first, so a stall outranks a hazard and yields to a deadlock.
     for (Finding finding : analysis.findings()) {
-      if (finding.severity() == Verdict.STALL) {
+      if (finding.severity() == Verdict.STALL && options.killOnStall()) {
         return ExitStatus.TIMEOUT;
       }
       if (standing(finding) == Standing.FAILS) {

@@ -90,6 +90,15 @@ public record Options(Map<String, String> values, Baseline baseline) {
     return text == null ? null : duration("timeout", text);
   }
 
+  public @Nullable Duration stallAfter() {
+    String text = values.get("stall-after");
+    return text == null ? null : duration("stall-after", text);
+  }
+
+  public boolean killOnStall() {
+    return values.getOrDefault("on-stall", "kill").equals("kill");
+  }
+
   public boolean killOnDeadlock() {
     return values.getOrDefault("on-deadlock", "kill").equals("kill");
   }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.initwatch.event.Background;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
@@ -45,7 +46,8 @@ final class Look {
     this.process = process;
     this.sightings = sightings;
     this.depth = depth;
-    this.stuck = depth == Depth.LIGHT ? Set.of() : stuck;
+    this.stuck = depth == Depth.LIGHT || depth == Depth.GLANCE ? Set.of() : stuck;
+    sightings.values().forEach(each -> process.noteSighting(each.status(), each.call()));
     sightings.values().forEach(each -> states.put(each.ownId(), process.shimState(each.ownId())));
     this.glibc = new GlibcWaits(process, states);
     this.forked = process.isForkAmongThreads();
@@ -129,7 +131,7 @@ final class Look {
         forked
             && threads.size() == 1
             && Inheritance.idlesOnItsOwn(process, threads.get(0), running.mayWantLock(first)),
-        process.background());
+        Background.NONE);
   }
 
   // Whoever has run since the start of this look may have changed what was read.
@@ -146,7 +148,9 @@ final class Look {
     return threads.stream()
         .map(
             thread ->
-                moved.contains(thread.tid()) && thread.waiting().state() != Wait.State.HOUSEKEEPING
+                moved.contains(thread.tid())
+                        && thread.waiting().state() != Wait.State.HOUSEKEEPING
+                        && !(depth.isOverview() && thread.waiting().state() == Wait.State.EXTERNAL)
                     ? thread.with(Wait.of(Wait.State.RUNNING, ""))
                     : thread)
         .toList();

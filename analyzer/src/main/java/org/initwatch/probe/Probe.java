@@ -30,6 +30,8 @@ public final class Probe {
   private final ProcessView view;
   private final ElfFiles files;
   private final StuckFinder finder;
+  private final Allowance tracing;
+  private final Progress progress;
   private final SleepingThreads sleeping;
   private final RunningThreads running = new RunningThreads();
   private final Alarms alarms = new Alarms();
@@ -41,6 +43,7 @@ public final class Probe {
   private boolean denied;
   private Set<Integer> stuck = Set.of();
   private List<String> limits = List.of();
+  private Foreground foreground = Foreground.NONE;
 
   /** Says which threads a look may stop. The probe itself judges nothing. */
   public interface StuckFinder {
@@ -48,7 +51,10 @@ public final class Probe {
     Set<Integer> stuckIn(Event.Snapshot snapshot, @Nullable ProcessImage image);
   }
 
-  public Probe(ProcessView view, ElfFiles files, StuckFinder finder) {
+  /** {@code tracing} is the time for following system calls, which all probes share. */
+  public Probe(ProcessView view, ElfFiles files, StuckFinder finder, Allowance tracing) {
+    this.tracing = tracing;
+    this.progress = new Progress(view);
     this.view = view;
     this.files = files;
     this.finder = finder;
@@ -68,6 +74,11 @@ public final class Probe {
   /** Whether the last look failed for want of the right to read the process. */
   public boolean wasDenied() {
     return denied;
+  }
+
+  /** Whether it has made progress since the last call, as docs/stalls.md defines that. */
+  public boolean hasProgressed(@Nullable ProcessImage image) {
+    return progress.sample(foreground, image);
   }
 
   /** What the last look could not read. */
@@ -128,8 +139,14 @@ public final class Probe {
     looksAfterAlarm = awaitsAlarm ? LOOKS_AT_LOCK_WAIT : Math.max(0, looksAfterAlarm - 1);
     limits = process.limits();
     unreadableLooks = 0;
+    foreground = Foreground.of(snapshot.threads());
+    if (depth.stopsRunners()) {
+      new Retries(process, now, depth == Depth.LAST, tracing)
+          .noteFor(foreground, snapshot.threads());
+    }
     return snapshot.with(
         depth == Depth.LIGHT ? snapshot.threads() : ReadableStacks.of(process, snapshot.threads()),
-        awaitsAlarm);
+        awaitsAlarm,
+        process.background());
   }
 }

@@ -49,7 +49,7 @@ final class RunningThreads {
       Wait spinLock = state.equals(ranBefore.get(tid)) ? glibc.spinLock(id) : null;
       BooleanSupplier isInSameCall = () -> state.equals(process.shimState(id));
       Spinner spinner = spinners.computeIfAbsent(tid, unused -> new Spinner(tid));
-      boolean mayStop = depth.isOverview() || stuck.contains(id);
+      boolean mayStop = depth.stopsRunners() || stuck.contains(id);
       if (spinLock != null && isInSameCall.getAsBoolean()) {
         List<Frame> stack =
             mayStop
@@ -64,7 +64,7 @@ final class RunningThreads {
           sample = sample.with(Wait.of(Wait.State.RUNNING, "")); // A suspicion is not logged.
         }
       }
-      if (depth.isOverview() && sample.waiting().state() == Wait.State.RUNNING) {
+      if (depth.stopsRunners() && sample.waiting().state() == Wait.State.RUNNING) {
         List<Frame> stack =
             depth == Depth.LAST
                 ? process.view().tracer().forTheLastTime(tid, stackIn(process))

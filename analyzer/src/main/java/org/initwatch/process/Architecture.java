@@ -21,12 +21,14 @@ public interface Architecture {
    * Places in the kernel's {@code user_regs_struct}, in words.
    *
    * @param dwarfOrder those of the registers, in DWARF's numbering
+   * @param arguments those of a system call
    * @param stepFlag the bit in {@code flags} by which a program steps itself
    * @param vectorWords how much of the floating-point state is registers
    */
   record TracedRegisters(
       int words,
       List<Integer> dwarfOrder,
+      List<Integer> arguments,
       int result,
       int systemCall,
       int flags,
@@ -42,7 +44,7 @@ public interface Architecture {
 
   long numberOf(SystemCall.Kind kind);
 
-  /** Null for a call that threads seldom sleep in. */
+  /** Null for a call that threads seldom sleep in or repeat. */
   @Nullable String nameOfCall(long number);
 
   /** The call that a thread at a system call instruction is about to make. */

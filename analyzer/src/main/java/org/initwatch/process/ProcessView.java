@@ -26,6 +26,13 @@ public interface ProcessView {
   /** The CPU time that the whole process has used outside the kernel. */
   long userNanos();
 
+  Work work(int tid);
+
+  /** That of all its threads, ended ones too, and of the children that it has waited for. */
+  Work work();
+
+  Surroundings surroundings();
+
   /** An address in the thread's control block, or 0. */
   long controlBlockOf(int tid);
 

@@ -1,5 +1,6 @@
 package org.initwatch.process;
 
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -32,6 +33,17 @@ public interface Tracer {
       return systemCall != SystemCall.Kind.NONE && systemCall != SystemCall.Kind.YIELD;
     }
   }
+
+  /** A system call that has returned. Its name may be empty; an error is a negative result. */
+  record MadeCall(String name, List<Long> arguments, long result) {}
+
+  /**
+   * Stops the thread once, and then sees its system calls for as long as {@code goOn} says, which
+   * cuts none short. If that first stop may have done so, nothing is seen; and a thread that {@code
+   * isDoomed} stays stopped, as in {@link #forTheLastTime}.
+   */
+  void followCalls(
+      int tid, BooleanSupplier isSafe, boolean isDoomed, long nanos, Predicate<MadeCall> goOn);
 
   /** Applies {@code inspect} while the thread is stopped. Null if it was not stopped. */
   <T> @Nullable T whileStopped(int tid, BooleanSupplier isSafe, Function<Stop, T> inspect);

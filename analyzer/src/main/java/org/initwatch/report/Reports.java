@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
@@ -50,7 +51,8 @@ public final class Reports {
   public static int publishNews(
       Analysis analysis, Options options, PrintStream text, Set<Object> told) {
     Judgement judgement = new Judgement(analysis, options);
-    Judgement news = judgement.without(told);
+    // An explanation was told when it was made.
+    Judgement news = new Judgement(analysis.withoutExplanations(), options).without(told);
     List<Event.Gap> gaps =
         gapsWorthTelling(judgement, true).stream().filter(gap -> !told.contains(gap)).toList();
     boolean saysNothingFound = analysis.findings().isEmpty() && !gaps.isEmpty();
@@ -59,6 +61,17 @@ public final class Reports {
     told.addAll(news.unmatchedEntries());
     news.analysis().findings().forEach(finding -> told.add(finding.fingerprint()));
     return writeFiles(judgement, text, true);
+  }
+
+  /** For explanations that nobody asked for. */
+  public static void explain(Analysis analysis, PrintStream text) {
+    String report =
+        analysis.explanations().stream()
+            .map(each -> TextReport.of(each, analysis))
+            .collect(Collectors.joining());
+    Terminal.show(
+        text, GitHubActions.isRunning(System.getenv()) ? GitHubActions.inert(report) : report);
+    text.flush();
   }
 
   private static List<Event.Gap> gapsWorthTelling(Judgement judgement, boolean isWatched) {

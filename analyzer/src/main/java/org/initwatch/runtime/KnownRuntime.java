@@ -22,7 +22,9 @@ public interface KnownRuntime {
   enum Layer {
     C_LIBRARY,
     LIBRARY,
-    VIRTUAL_MACHINE
+    VIRTUAL_MACHINE,
+    /** It explains the waits that no runtime has claimed. */
+    OUTSIDE
   }
 
   default Layer layer() {
@@ -69,6 +71,16 @@ public interface KnownRuntime {
   /** If ranks wait for each other in this function, the name that users know it by. */
   default @Nullable String collectiveName(String function) {
     return null;
+  }
+
+  /** The same for a script's frame. */
+  default @Nullable String collectiveName(Frame script) {
+    return null;
+  }
+
+  /** Whether a rank in the call of that name is on its way out of the job. */
+  default boolean leavesJob(String collective) {
+    return false;
   }
 
   /** The calls by which it starts a profiling tool. */

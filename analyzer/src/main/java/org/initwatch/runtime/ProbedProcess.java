@@ -12,6 +12,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Background;
+import org.initwatch.event.Clue;
 import org.initwatch.event.Frame;
 import org.initwatch.model.Library;
 import org.initwatch.model.Names;
@@ -25,6 +26,8 @@ import org.initwatch.process.Memory;
 import org.initwatch.process.ProcessView;
 import org.initwatch.process.ShimState;
 import org.initwatch.process.ShimTables;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.ThreadStatus;
 import org.jspecify.annotations.Nullable;
 
 /** A process for the length of one look: what it shows, together with what was recorded of it. */
@@ -43,6 +46,9 @@ public final class ProbedProcess implements AddressSpace {
   private final ElfFiles files;
   private final MappedObjects objects;
   private final List<String> limits = new ArrayList<>(0);
+  private final List<Clue> clues = new ArrayList<>(0);
+  private final Map<Integer, SystemCall> calls = new HashMap<>();
+  private final Map<Integer, ThreadStatus> statuses = new HashMap<>();
   private final boolean isForReport;
   private Background background = Background.NONE;
   private @Nullable ShimTables shimTables;
@@ -225,6 +231,27 @@ public final class ProbedProcess implements AddressSpace {
     return limits;
   }
 
+  /** Notes how a thread was first seen in this look. */
+  public void noteSighting(ThreadStatus status, @Nullable SystemCall call) {
+    statuses.put(status.ownId(), status);
+    if (call != null) {
+      calls.put(status.ownId(), call);
+    }
+  }
+
+  /** Null for a thread that runs. */
+  public @Nullable SystemCall callOf(int ownId) {
+    return calls.get(ownId);
+  }
+
+  public @Nullable ThreadStatus statusOf(int ownId) {
+    return statuses.get(ownId);
+  }
+
+  public void noteClue(Clue clue) {
+    clues.add(clue);
+  }
+
   public void noteBackground(Background seen) {
     background = seen;
   }
@@ -242,7 +269,7 @@ public final class ProbedProcess implements AddressSpace {
         links.add(new Background.Link(named.path(), file.path()));
       }
     }
-    return background.withLinks(links);
+    return background.with(links, List.copyOf(clues));
   }
 
   // The list may be changing, and then ends early.

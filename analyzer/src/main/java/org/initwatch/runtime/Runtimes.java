@@ -34,6 +34,9 @@ public final class Runtimes {
   private static final Map<String, FunctionRole> FUNCTIONS = new ConcurrentHashMap<>();
   private static final Map<String, Boolean> CLASSES = new ConcurrentHashMap<>();
 
+  private static final Map<String, Optional<String>> COLLECTIVES = new ConcurrentHashMap<>();
+  private static final Map<String, SourceRole> SCRIPTS = new ConcurrentHashMap<>();
+
   private Runtimes() {}
 
   /** In the order in which they must run. */
@@ -79,7 +82,10 @@ public final class Runtimes {
 
   /** For a script's frame. */
   public static SourceRole roleOfScript(Frame frame) {
-    return first(runtime -> runtime.roleOfScript(frame.file())).orElse(SourceRole.OWN);
+    return cached(
+        SCRIPTS,
+        frame.file(),
+        file -> first(runtime -> runtime.roleOfScript(file)).orElse(SourceRole.OWN));
   }
 
   public static String shortPath(String file) {
@@ -100,8 +106,21 @@ public final class Runtimes {
         key -> first(runtime -> runtime.roleOfFunction(key)).orElse(FunctionRole.NONE));
   }
 
-  public static Optional<String> collectiveName(String function) {
-    return first(runtime -> runtime.collectiveName(function));
+  public static Optional<String> collectiveName(Frame frame) {
+    return frame.isScript()
+        ? first(runtime -> runtime.collectiveName(frame))
+        : collectiveName(frame.function()).or(() -> collectiveName(frame.callee()));
+  }
+
+  private static Optional<String> collectiveName(String function) {
+    return cached(
+        COLLECTIVES,
+        function,
+        key -> first(runtime -> runtime.collectiveName(Names.plainFunction(key))));
+  }
+
+  public static boolean leavesJob(String collective) {
+    return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.leavesJob(collective));
   }
 
   public static List<ToolEntry> toolEntries() {

@@ -45,6 +45,10 @@ final class Announcer {
     return Reports.publishNews(analysis, options, err, told);
   }
 
+  void explain(Analysis analysis) {
+    Reports.explain(analysis, err);
+  }
+
   void say(String text) {
     err.println("initwatch: " + text);
   }

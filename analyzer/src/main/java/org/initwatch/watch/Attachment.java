@@ -60,9 +60,10 @@ public final class Attachment {
           rounds = Math.min(ROUNDS_FOR_A_SPIN, Math.max(rounds, round + ROUNDS_AFTER_A_LEAD));
         }
       }
-      if (!found && limit != null && Procfs.isAlive(pid)) {
-        patrol.takeStock(pid, Depth.SURVEY);
-        recording.add(patrol.idInLog(pid), new Event.Timeout(limit.toMillis()));
+      if (!found && limit != null) {
+        patrol.takeStock(tree.members(), Depth.SURVEY, new Event.Timeout(limit.toMillis()));
+      } else if (!found) {
+        patrol.survey(tree.members(), Depth.SURVEY, 0).forEach(recording::add);
       }
       for (int round = 0; tracer.releaseLateThreads() && round < ROUNDS; round++) {
         LockSupport.parkNanos(ROUND_GAP);

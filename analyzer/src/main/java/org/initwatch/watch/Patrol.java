@@ -2,6 +2,7 @@ package org.initwatch.watch;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,6 +11,7 @@ import org.initwatch.analysis.waits.Deadlocks;
 import org.initwatch.event.Event;
 import org.initwatch.event.Loss;
 import org.initwatch.model.ProcessImage;
+import org.initwatch.probe.Allowance;
 import org.initwatch.probe.Depth;
 import org.initwatch.probe.Probe;
 import org.initwatch.process.ProcessView;
@@ -19,8 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Probes the processes of a tree, and logs a snapshot of any that is deadlocked. */
 final class Patrol {
+  private static final long TRACING_NANOS = 3_000_000_000L;
+
   private final Recording recording;
   private final Processes processes;
+  private final Allowance tracing = new Allowance();
   private final ElfFiles files = new ElfFiles();
   private final Map<Integer, Probe> probes = new HashMap<>();
   private final Set<Integer> deadlocked = new HashSet<>();
@@ -66,7 +71,7 @@ final class Patrol {
   }
 
   private Probe newProbe(int pid) {
-    return new Probe(processes.view(pid), files, Deadlocks::stuckIn);
+    return new Probe(processes.view(pid), files, Deadlocks::stuckIn, tracing);
   }
 
   private boolean isDeadlocked(int pid, Probe probe) {
@@ -124,6 +129,42 @@ final class Patrol {
     if (snapshot != null) {
       recording.add(idInLog(pid), snapshot);
     }
+  }
+
+  /** Logs that these processes have passed a limit, and where each stands. */
+  void takeStock(List<Integer> pids, Depth depth, Event.Timeout timeout) {
+    tracing.renew(TRACING_NANOS);
+    for (int pid : pids) {
+      takeStock(pid, depth);
+      recording.add(idInLog(pid), timeout);
+    }
+    tracing.renew(0);
+  }
+
+  /** Where these processes stand, by their ids in the log. It logs nothing. */
+  Map<Integer, Event.Survey> survey(List<Integer> pids, Depth depth, long stillMillis) {
+    tracing.renew(TRACING_NANOS);
+    Map<Integer, Event.Survey> surveys = new LinkedHashMap<>();
+    for (int pid : pids) {
+      Probe probe = probes.computeIfAbsent(pid, this::newProbe);
+      // A gap would make a clean run incomplete, for a look that nobody asked for.
+      Event.Snapshot snapshot =
+          depth == Depth.GLANCE ? probe.look(imageOf(pid), depth) : look(pid, probe, depth);
+      if (snapshot != null) {
+        surveys.put(idInLog(pid), new Event.Survey(snapshot, stillMillis));
+      }
+    }
+    tracing.renew(0);
+    return surveys;
+  }
+
+  /** Since the last call. */
+  boolean hasProgressed(int pid) {
+    return probes.computeIfAbsent(pid, this::newProbe).hasProgressed(imageOf(pid));
+  }
+
+  boolean mayUseBusyGpu(int pid) {
+    return processes.view(pid).surroundings().mayUseBusyGpu();
   }
 
   private Event.@Nullable Snapshot look(int pid, Probe probe, Depth depth) {

@@ -1,9 +1,12 @@
 package org.initwatch.watch;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.binary.LoadedObject;
+import org.initwatch.event.Clue;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
@@ -21,12 +24,23 @@ final class Resolver {
 
   static Analysis analyse(Recording recording, ElfFiles files) {
     Run run = recording.run();
+    // A stall may be due to a child's crash.
+    Set<Integer> mourned = new HashSet<>();
+    for (ProcessImage image : run.images()) {
+      if (image.timedOut() || image.survey() != null) {
+        image.killedChildren().forEach(killed -> mourned.add(killed.child()));
+        image
+            .background()
+            .cluesOf(0, Clue.Kind.DEAD_CHILD)
+            .forEach(clue -> mourned.add(clue.subject()));
+      }
+    }
     for (ProcessImage image : List.copyOf(run.images())) {
       Entry fatal = image.fatalSignal();
       if (fatal != null
           && image == run.image(image.pid())
           && image.crashStack().isEmpty()
-          && !image.openSpans(fatal.tid()).isEmpty()) {
+          && (!image.openSpans(fatal.tid()).isEmpty() || mourned.contains(image.pid()))) {
         List<Frame> stack =
             CrashStacks.of(
                 LiveProcess.ARCHITECTURE, image, (Event.FatalSignal) fatal.event(), files);

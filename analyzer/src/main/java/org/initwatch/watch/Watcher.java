@@ -4,17 +4,21 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
 import org.initwatch.policy.Options;
 import org.initwatch.probe.Depth;
+import org.initwatch.process.live.Procfs;
 import org.initwatch.process.live.PtraceTracer;
 import org.initwatch.report.Reports;
 import org.initwatch.store.LogFolders;
 import org.initwatch.store.journal.Journal;
 import org.initwatch.store.queue.LogWriter;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a running command: drains its journal, probes its processes, and gives the verdict. */
 public final class Watcher {
@@ -38,6 +42,10 @@ public final class Watcher {
   private final PtraceTracer tracer;
   private final ProcessTree tree;
   private final Patrol patrol;
+  private final Idleness idleness;
+  private final Suspicions suspicions;
+  private final long earlierMemoryKills = Procfs.memoryKills();
+  private boolean hasKeptStall;
 
   private enum End {
     BY_ITSELF,
@@ -58,6 +66,9 @@ public final class Watcher {
     tracer = new PtraceTracer(journal::noteStepped);
     tree = command.tree();
     patrol = new Patrol(recording, new LiveProcesses(tracer));
+    Duration limit = Objects.requireNonNullElse(options.stallAfter(), Suspicions.AFTER);
+    idleness = new Idleness(patrol, Collections.min(List.of(limit, Suspicions.AFTER)).toNanos());
+    suspicions = new Suspicions(recording, patrol, announcer);
   }
 
   /** Returns the exit status, or 0 where the command's own stands. */
@@ -101,9 +112,16 @@ public final class Watcher {
         recording.flush(false);
         announcer.tellAndKeep(analysis);
       }
-      if (isOverdue()) {
-        takeStock();
-        return End.OVERDUE;
+      Event.Timeout passed = hasKeptStall ? null : passedLimit();
+      if (passed != null) {
+        takeStock(passed);
+        if (options.killOnStall()) {
+          return End.OVERDUE;
+        }
+        hasKeptStall = true;
+        announcer.tell(patrol.analyse());
+        recording.flush(false);
+        announcer.say("the command is left running; end it with kill " + command.pid());
       }
       if (patrol.takeLead()) {
         pace.hurry();
@@ -111,6 +129,23 @@ public final class Watcher {
       pace.rest();
     }
     return End.BY_ITSELF;
+  }
+
+  private Event.@Nullable Timeout passedLimit() {
+    Duration limit = options.stallAfter();
+    boolean isStill = false;
+    if (idleness.isDue()) {
+      List<Integer> members = tree.members();
+      idleness.sample(members);
+      isStill = limit != null && Duration.ofNanos(idleness.allStillFor()).compareTo(limit) >= 0;
+      if (!isStill) {
+        suspicions.consider(tree.unguardedMembers(), idleness);
+      }
+    }
+    Duration passed = isStill ? limit : isOverdue() ? options.timeout() : null;
+    return passed == null
+        ? null
+        : new Event.Timeout(passed.toMillis(), isStill, Procfs.memoryKills() - earlierMemoryKills);
   }
 
   private boolean isOverdue() {
@@ -122,7 +157,7 @@ public final class Watcher {
   }
 
   // A deadlock that was kept is the reason for the time-out, and needs no second.
-  private void takeStock() {
+  private void takeStock(Event.Timeout passed) {
     if (announcer.hasTold()) {
       return;
     }
@@ -134,11 +169,7 @@ public final class Watcher {
       LockSupport.parkNanos(LAST_LOOK_GAP);
     }
     recording.drain();
-    long limit = Objects.requireNonNull(options.timeout()).toMillis();
-    for (int pid : tree.members()) {
-      patrol.takeStock(pid, Depth.LAST);
-      recording.add(patrol.idInLog(pid), new Event.Timeout(limit));
-    }
+    patrol.takeStock(tree.members(), options.killOnStall() ? Depth.LAST : Depth.SURVEY, passed);
   }
 
   private int conclude(End end) {

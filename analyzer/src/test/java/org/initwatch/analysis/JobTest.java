@@ -9,11 +9,14 @@ import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.finding.Cause;
+import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.model.Run;
 import org.initwatch.model.RunBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JobTest {
@@ -102,7 +105,9 @@ class JobTest {
                 ended(15, log("RANK=2")),
                 ended(0, log("RANK=3"))));
     assertEquals(List.of(1), blamed(analysis));
-    assertEquals(List.of(new Job.Peer(0, "MPI_Barrier"), new Job.Peer(2, "")), peers(analysis));
+    assertEquals(
+        List.of(new Job.Peer(0, "MPI_Barrier", "", 0), new Job.Peer(2, "", "", 0)),
+        peers(analysis));
   }
 
   @Test
@@ -111,6 +116,36 @@ class JobTest {
         Analysis.of(List.of(stalledIn(BARRIER, log("RANK=0")), stalledIn(BARRIER, log("RANK=1"))));
     assertEquals(List.of(0, 1), blamed(analysis));
     assertEquals(List.of(), peers(analysis));
+    assertEquals(List.of(Cause.Kind.WAITS_FOR_RANKS), causes(analysis));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PMPI_Bcast, RANKS_DIFFER", "PMPI_Finalize, RANK_LEAVES"})
+  void ofRanksThatAllWaitTheOddOneComesFirst(String call, Cause.Kind cause) {
+    Analysis analysis =
+        Analysis.of(
+            List.of(
+                stalledIn(BARRIER, log("RANK=0")),
+                stalledIn("libmpi.so.40:" + call, log("RANK=1")),
+                stalledIn(BARRIER, log("RANK=2"))));
+
+    assertEquals(List.of(1, 0, 2), blamed(analysis));
+    assertEquals(List.of(cause, Cause.Kind.WAITS_FOR_RANKS), causes(analysis));
+    assertEquals(List.of(0, 2), peers(analysis).stream().map(Job.Peer::rank).toList());
+  }
+
+  @Test
+  void aRankThatHasEndedIsWhatTheOthersWaitFor() {
+    Analysis analysis =
+        Analysis.of(List.of(stalledIn(BARRIER, log("RANK=0")), ended(0, log("RANK=1"))));
+
+    assertEquals(List.of(Cause.Kind.RANK_ENDED), causes(analysis));
+  }
+
+  private static List<Cause.Kind> causes(Analysis analysis) {
+    return analysis.findings().stream()
+        .map(finding -> ((Facts.Stall) finding.facts()).cause().kind())
+        .toList();
   }
 
   @Test

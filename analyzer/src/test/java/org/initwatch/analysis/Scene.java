@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Background;
+import org.initwatch.event.Clue;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
@@ -28,6 +29,8 @@ final class Scene {
   private final Deque<Event.Begin> open = new ArrayDeque<>();
   private final List<ThreadSample> threads = new ArrayList<>();
   private long time;
+  final List<Clue> clues = new ArrayList<>();
+  long memoryKills;
   long caughtSignals;
   long programSignals;
   boolean alarmSet;
@@ -141,7 +144,7 @@ final class Scene {
               programSignals,
               alarmSet,
               idlesOnItsOwn,
-              Background.NONE));
+              Background.NONE.with(List.of(), clues)));
     }
     return Analysis.of(List.of(builder.run()));
   }

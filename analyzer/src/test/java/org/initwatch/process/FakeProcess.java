@@ -37,6 +37,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   public final Map<Integer, SystemCall> calls = new HashMap<>();
   public final List<Integer> threads = new ArrayList<>(List.of(PID));
   public Usage usage = new Usage(0, 0, 0, 0);
+  public final Map<Integer, Work> work = new HashMap<>();
   public boolean isDenied;
   public boolean isForReport;
 
@@ -126,6 +127,27 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   @Override
   public Usage usage(int tid) {
     return usage;
+  }
+
+  @Override
+  public Work work(int tid) {
+    return work.getOrDefault(tid, Work.NONE);
+  }
+
+  @Override
+  public Work work() {
+    return work.values().stream().reduce(Work.NONE, (sum, each) -> sum.less(Work.NONE.less(each)));
+  }
+
+  @Override
+  public Surroundings surroundings() {
+    return Surroundings.NONE;
+  }
+
+  @Override
+  public void followCalls(
+      int tid, BooleanSupplier isSafe, boolean isDoomed, long nanos, Predicate<MadeCall> goOn) {
+    stop(isSafe);
   }
 
   @Override

@@ -65,9 +65,9 @@ class AttachIT {
       })
   void aHealthyProcessIsCleanAndFinishes(String name) throws Exception {
     try (Product.Running healthy = startInspectable(name)) {
-      assertEquals(
-          new Product.Result(0, "initwatch: clean\n", ""),
-          Product.initwatch(scratch, "attach", String.valueOf(healthy.process().pid())));
+      Product.Result result = attach(healthy);
+      assertEquals(0, result.status(), result.toString());
+      assertTrue(result.out().startsWith("initwatch: clean"), result.toString());
       assertEquals(0, healthy.finish().status());
     }
   }

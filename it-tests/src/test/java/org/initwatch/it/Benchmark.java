@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** What watching costs. {@code ./benchmark [ROW...]} runs it; nothing here passes or fails. */
@@ -45,6 +46,7 @@ public final class Benchmark {
     rows.put("idle", benchmark::idle);
     rows.put("latency", benchmark::latency);
     rows.put("analyze", benchmark::analyze);
+    rows.put("ranks", benchmark::ranks);
     try {
       for (String name : arguments.length == 0 ? rows.keySet() : List.of(arguments)) {
         rows.getOrDefault(
@@ -218,23 +220,36 @@ public final class Benchmark {
     }
   }
 
+  private void ranks() throws Exception {
+    makeUp("SyntheticJob", "job", "1250");
+    long start = System.nanoTime();
+    Product.Result result = Product.shell(scratch, "/usr/bin/time -f %M $IW analyze job");
+    System.out.printf(
+        "10,000 ranks in 1,250 logs: %.1f s, %d MiB resident at most. The report begins:%n%s%n",
+        (System.nanoTime() - start) / 1e9,
+        Long.parseLong(result.err().lines().reduce("", (earlier, later) -> later)) / 1024,
+        result.out().lines().limit(3).collect(Collectors.joining("\n")));
+  }
+
+  private void makeUp(String generator, String folder, String size) throws Exception {
+    execute(
+        List.of(
+            "java",
+            "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
+            "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
+            "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+            "-cp",
+            Product.HOME.resolve("lib/analyzer.jar")
+                + ":"
+                + Product.CHECKOUT.resolve("analyzer/target/test-classes"),
+            "org.initwatch.store.queue." + generator,
+            folder,
+            size));
+  }
+
   private void analyze() throws Exception {
-    String classes =
-        Product.HOME.resolve("lib/analyzer.jar")
-            + ":"
-            + Product.CHECKOUT.resolve("analyzer/target/test-classes");
     for (String events : List.of("1000000", "10000000")) {
-      execute(
-          List.of(
-              "java",
-              "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
-              "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
-              "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
-              "-cp",
-              classes,
-              "org.initwatch.store.queue.SyntheticLog",
-              events,
-              events));
+      makeUp("SyntheticLog", events, events);
     }
     wallRatio(
         "analyze 10 million events, against 1 million",

@@ -64,6 +64,7 @@ class CasesIT {
 
   private void check(Case each) throws Exception {
     each.assumeItCanRun();
+    boolean stalls = each.expectedVerdict().equals("hang");
     Product.Result live =
         each.execute(
             "env",
@@ -71,6 +72,10 @@ class CasesIT {
             LAUNCHER,
             "run",
             "--fail-on=hazard",
+            // A rank that polls without yielding looks like one that computes.
+            !stalls
+                ? "--on-stall=kill"
+                : each.name().startsWith("mpi-") ? "--timeout=15" : "--stall-after=2",
             "--json=" + scratch + "/live.json",
             "--");
     JsonNode report = Product.json(scratch.resolve("live.json"));
@@ -79,8 +84,8 @@ class CasesIT {
         KNOWN_MISSES.contains(each.toString()) && verdict.equals("clean"),
         "a known miss; see docs/limits.md");
 
-    assertEquals(each.expectedVerdict(), verdict, live.toString());
-    assertEquals(verdict.equals("clean") ? 0 : 66, live.status(), live.toString());
+    assertEquals(stalls ? "stall" : each.expectedVerdict(), verdict, live.toString());
+    assertEquals(verdict.equals("clean") ? 0 : stalls ? 124 : 66, live.status(), live.toString());
     List<String> findings = report.get("findings").valueStream().map(CasesIT::inOneLine).toList();
     assertEquals(comparable(each.expectedFindings()), comparable(findings), live.toString());
     assertContains(String.join("\n", findings), each.expectedNames().toArray(String[]::new));
@@ -89,7 +94,8 @@ class CasesIT {
             .lines()
             .dropWhile(line -> !line.startsWith("initwatch: "))
             .limit(40)
-            .collect(Collectors.joining("\n"));
+            .collect(Collectors.joining(" "))
+            .replaceAll(" +", " ");
     each.expectedWords()
         .forEach(
             words ->
@@ -109,7 +115,9 @@ class CasesIT {
   private static String inOneLine(JsonNode finding) {
     return finding.get("rule").asText()
         + " "
-        + String.join(" ", Product.texts(finding.get("participants")));
+        + (finding.has("cause")
+            ? finding.at("/cause/kind").asText()
+            : String.join(" ", Product.texts(finding.get("participants"))));
   }
 
   // Python's version differs between machines, and so does whether its interpreter is a library.

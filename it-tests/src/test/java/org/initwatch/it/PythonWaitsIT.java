@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PythonWaitsIT {
   private static final String HANGS =
       """
-      locks | DEADLOCK lock-cycle | "MainThread" | "other" | nest holds Lock inner (hangs.py:@takes) | hangs.py:@wants
+      locks | DEADLOCK lock-cycle | "MainThread" | "other" | through Lock inner #1 and Lock inner #2 | nest holds Lock inner #2 (hangs.py:@takes) | hangs.py:@wants
       rlocks | DEADLOCK lock-cycle | holds RLock | hangs.py:@takes | hangs.py:@wants
       conditions | DEADLOCK lock-cycle | hangs.py:@takes | hangs.py:@wants
       rlocks_by_hand | DEADLOCK lock-cycle | waits for RLock inner | hangs.py:@acquires

@@ -26,6 +26,7 @@ final class BreakPoints {
                 line.is(Activity::isLoad)
                     || (loadsAreUnseen && line.calls() == FunctionRole.OPEN_LIBRARY))
         .findFirst()
+        .or(story::handlerLine)
         .orElse(candidates.get(candidates.size() - 1));
   }
 

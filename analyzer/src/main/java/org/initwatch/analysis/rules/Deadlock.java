@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.initwatch.analysis.story.Line;
 import org.initwatch.analysis.story.Participants;
 import org.initwatch.analysis.story.Story;
 import org.initwatch.analysis.waits.Node;
@@ -73,10 +72,6 @@ final class Deadlock {
 
   List<Story> stories() {
     return stories;
-  }
-
-  Story storyWith(Line line) {
-    return stories.stream().filter(story -> story.lines().contains(line)).findFirst().orElseThrow();
   }
 
   Finding.Identity identity(RuleId rule, String program) {

@@ -11,6 +11,7 @@ import org.initwatch.analysis.waits.WaitChain;
 import org.initwatch.event.Language;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.finding.Advice;
+import org.initwatch.finding.Cause;
 import org.initwatch.finding.Evidence;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
@@ -67,6 +68,7 @@ public final class DeadlockRules implements Rule {
       steps.addAll(story.steps(i, breakAt));
 
       triggers.addAll(Triggers.of(node.process().image(), node.thread().tid(), story.spans()));
+      triggers.addAll(Triggers.fromClues(node.process().snapshot().background(), node.thread()));
     }
     List<Finding.Origin> origins =
         threads.stream()
@@ -84,7 +86,8 @@ public final class DeadlockRules implements Rule {
             deadlock.awaited(),
             deadlock.activities(),
             awaitedClass(threads),
-            deadlock.runsScript());
+            deadlock.runsScript(),
+            Cause.Kind.UNKNOWN);
     return new Finding(
         Verdict.DEADLOCK,
         rule.id(),
@@ -99,7 +102,7 @@ public final class DeadlockRules implements Rule {
         threads.stream().map(node -> Finding.Actor.of(node.thread())).toList(),
         steps,
         bystanders(threads),
-        Runtimes.advice(deadlock.storyWith(breakAt).culpritAt(breakAt), situation, triggers),
+        Runtimes.advice(Story.culpritAt(deadlock.stories(), breakAt), situation, triggers),
         // No baseline knows a wait for a script's own lock by its interpreter's frames.
         deadlock.awaited().stream().anyMatch(resource -> resource.language() == Language.PYTHON)
             ? identity

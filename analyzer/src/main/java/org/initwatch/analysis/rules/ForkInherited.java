@@ -38,6 +38,7 @@ final class ForkInherited implements DeadlockRule {
 
   @Override
   public List<Advice.Trigger> triggers(Deadlock deadlock) {
-    return Triggers.leftBehind(deadlock.last().process().image(), deadlock.last().waiting());
+    return Triggers.leftBehind(
+        deadlock.last().process().snapshot().background(), deadlock.last().waiting());
   }
 }

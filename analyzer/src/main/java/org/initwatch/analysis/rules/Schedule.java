@@ -11,6 +11,7 @@ import org.initwatch.event.Event;
 import org.initwatch.event.Resource;
 import org.initwatch.finding.Act;
 import org.initwatch.finding.Advice;
+import org.initwatch.finding.Cause;
 import org.initwatch.finding.Evidence;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
@@ -155,7 +156,8 @@ final class Schedule {
                 .map(Act::name)
                 .reduce((earlier, later) -> later)
                 .orElse(""),
-            false);
+            false,
+            Cause.Kind.UNKNOWN);
     return new Finding(
         Verdict.HAZARD,
         rule,

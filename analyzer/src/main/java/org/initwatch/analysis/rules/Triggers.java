@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.initwatch.event.Activity;
+import org.initwatch.event.Background;
+import org.initwatch.event.Clue;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Hold;
 import org.initwatch.event.Resource;
@@ -23,10 +25,27 @@ final class Triggers {
 
   private Triggers() {}
 
+  static List<Advice.Trigger> fromClues(Background background, ThreadSample thread) {
+    List<Advice.Trigger> triggers = new ArrayList<>();
+    background
+        .cluesOf(thread.tid(), Clue.Kind.HANDLER)
+        .forEach(
+            clue ->
+                triggers.add(
+                    new Advice.InHandler(thread.name(), (int) clue.number(), clue.name())));
+    background
+        .cluesOf(thread.tid(), Clue.Kind.LIMIT)
+        .forEach(clue -> triggers.add(new Advice.Limit(clue.name(), clue.number())));
+    background
+        .cluesOf(thread.tid(), Clue.Kind.KEEPS_ALIVE)
+        .forEach(clue -> triggers.add(new Advice.KeptAlive(thread.name())));
+    return triggers;
+  }
+
   /** The thread that had what a forked child waits for, or else the first that stayed behind. */
-  static List<Advice.Trigger> leftBehind(ProcessImage process, Wait wait) {
+  static List<Advice.Trigger> leftBehind(Background background, Wait wait) {
     List<Advice.Trigger> others = new ArrayList<>();
-    for (ThreadSample thread : process.background().leftBehind()) {
+    for (ThreadSample thread : background.leftBehind()) {
       for (Hold hold : thread.holds()) {
         if (hold.address() == wait.address()) {
           return List.of(

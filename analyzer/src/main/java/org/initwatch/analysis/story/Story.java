@@ -204,13 +204,29 @@ public final class Story {
   }
 
   /** Who to change for a line: never an interpreter, but the code that it acts for. */
-  public String culpritAt(Line line) {
-    for (int i = lines.indexOf(line); i >= 0; i--) {
-      if (!Runtimes.isInterpreter(lines.get(i).culprit())) {
-        return lines.get(i).culprit();
+  public static String culpritAt(List<Story> stories, Line line) {
+    for (Story story : stories) {
+      for (int i = story.lines.indexOf(line); i >= 0; i--) {
+        if (!Runtimes.isInterpreter(story.lines.get(i).culprit())) {
+          return story.lines.get(i).culprit();
+        }
       }
     }
     return "";
+  }
+
+  /** The first line of a signal handler that has interrupted the holder. */
+  public Optional<Line> handlerLine() {
+    int signal = (int) frames.stream().takeWhile(frame -> !frame.isSignalFrame()).count();
+    int first =
+        Line.indexOf(lines, line -> line.segment != null && line.segment.outermost() < signal);
+    return signal < frames.size() && first > indexOfHold()
+        ? Optional.of(lines.get(first))
+        : Optional.empty();
+  }
+
+  public Line lastLine() {
+    return lines.get(lines.size() - 1);
   }
 
   /** -1 if it holds nothing that matters. */

@@ -7,10 +7,12 @@ import org.initwatch.binary.NativeLibraries;
 import org.initwatch.process.Architecture;
 import org.initwatch.process.KernelTimers;
 import org.initwatch.process.ProcessView;
+import org.initwatch.process.Surroundings;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.ThreadStatus;
 import org.initwatch.process.Tracer;
 import org.initwatch.process.Usage;
+import org.initwatch.process.Work;
 import org.initwatch.process.x86.X86;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +26,12 @@ public final class LiveProcess implements ProcessView {
 
   // Fields of a stat file.
   private static final int FLAGS = 6;
+  private static final int FAULTS = 7;
+  private static final int DISK_FAULTS = 9;
   private static final int USER_TIME = 11;
   private static final int SYSTEM_TIME = 12;
+  private static final int CHILDREN_USER_TIME = 13;
+  private static final int CHILDREN_SYSTEM_TIME = 14;
 
   private final int pid;
   private final Tracer tracer;
@@ -79,6 +85,41 @@ public final class LiveProcess implements ProcessView {
   @Override
   public long userNanos() {
     return ProcText.statField(Procfs.read(pid, "stat"), USER_TIME) * TICK_NANOS;
+  }
+
+  @Override
+  public Work work(int tid) {
+    return work(
+        read(tid, "stat"),
+        read(tid, "io"),
+        count(read(tid, "status"), "voluntary_ctxt_switches"),
+        0);
+  }
+
+  @Override
+  public Work work() {
+    String stat = Procfs.read(pid, "stat");
+    long children =
+        ProcText.statField(stat, CHILDREN_USER_TIME)
+            + ProcText.statField(stat, CHILDREN_SYSTEM_TIME);
+    return work(stat, Procfs.read(pid, "io"), 0, children);
+  }
+
+  private static Work work(String stat, String io, long sleeps, long moreTicks) {
+    String transfers = io.replace(": ", ":\t");
+    return new Work(
+        (ProcText.statField(stat, USER_TIME) + moreTicks) * TICK_NANOS,
+        ProcText.statField(stat, SYSTEM_TIME) * TICK_NANOS,
+        ProcText.statField(stat, FAULTS),
+        ProcText.statField(stat, DISK_FAULTS),
+        count(transfers, "rchar"),
+        count(transfers, "wchar"),
+        sleeps);
+  }
+
+  @Override
+  public Surroundings surroundings() {
+    return new LiveSurroundings(pid);
   }
 
   // glibc keeps the head of a thread's list of robust mutexes there.

@@ -92,14 +92,29 @@ public final class Procfs {
   }
 
   public static String executable(int pid) {
+    return link(pid, "exe");
+  }
+
+  static String link(int pid, String file) {
     try {
-      return Files.readSymbolicLink(Path.of("/proc/" + pid + "/exe")).toString();
+      return Files.readSymbolicLink(Path.of("/proc/" + pid + "/" + file)).toString();
     } catch (IOException e) {
       return "";
     }
   }
 
-  private static List<Integer> numbersIn(String folder) {
+  /** How many processes the kernel has killed for want of memory since it started. */
+  public static long memoryKills() {
+    try {
+      return ProcText.number(
+          ProcText.field(Files.readString(Path.of("/proc/vmstat")).replace(" ", ":\t"), "oom_kill"),
+          10);
+    } catch (IOException e) {
+      return 0;
+    }
+  }
+
+  static List<Integer> numbersIn(String folder) {
     String[] names = new File(folder).list();
     List<Integer> numbers = new ArrayList<>();
     for (String name : names == null ? new String[0] : names) {

@@ -2,8 +2,10 @@ package org.initwatch.process.live;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -55,6 +57,7 @@ public final class PtraceTracer implements Tracer {
   /** Threads that are still traced: slow to stop, or kept stopped until they are killed. */
   private final Set<Integer> late = new HashSet<>();
 
+  private final Map<Integer, Held> keptStopped = new HashMap<>();
   private final IntConsumer announceStepping;
   private String refusal = "";
 
@@ -102,6 +105,18 @@ public final class PtraceTracer implements Tracer {
   @Override
   public void stepWhile(int tid, BooleanSupplier isSafe, Predicate<Stop> goOn) {
     hold(tid, isSafe, held -> held.stepWhile(goOn));
+  }
+
+  @Override
+  public void followCalls(
+      int tid, BooleanSupplier isSafe, boolean isDoomed, long nanos, Predicate<MadeCall> goOn) {
+    Consumer<Held> follow = held -> held.followCalls(isDoomed, nanos, goOn);
+    Held kept = keptStopped.remove(tid);
+    if (kept != null && late.remove(tid)) {
+      kept.useAndRelease(follow);
+    } else {
+      hold(tid, isSafe, follow);
+    }
   }
 
   private void hold(int tid, BooleanSupplier isSafe, Consumer<Held> use) {
@@ -165,6 +180,7 @@ public final class PtraceTracer implements Tracer {
     private final long[] general = new long[LAYOUT.words()];
     private boolean wasStepped;
     private boolean staysStopped;
+    private boolean isUnderWay;
 
     Held(NativeLibraries.C c, int tid) {
       this.c = c;
@@ -183,8 +199,15 @@ public final class PtraceTracer implements Tracer {
         stoppedAt = 0;
         if (staysStopped) {
           late.add(tid);
+          keptStopped.put(tid, this);
+        } else if (isUnderWay) {
+          late.add(tid);
         } else if (isStopped()) {
-          c.ptrace(PTRACE_DETACH, tid, 0, isEvent() || isOurStep() ? 0 : signal());
+          c.ptrace(
+              PTRACE_DETACH,
+              tid,
+              0,
+              isEvent() || isOurStep() || signal() == CallTrace.CALL_STOP ? 0 : signal());
         }
       }
     }
@@ -193,6 +216,15 @@ public final class PtraceTracer implements Tracer {
       Stop stop = read();
       if (stop != null) {
         inspector.accept(stop);
+      }
+    }
+
+    void followCalls(boolean isDoomed, long nanos, Predicate<MadeCall> goOn) {
+      boolean isPlainStop = read() != null && isEvent() && signal() == SIGTRAP;
+      boolean isWhole = CallTrace.survivesStop(general[LAYOUT.systemCall()]);
+      staysStopped = isDoomed && !isWhole;
+      if (isPlainStop && isWhole) {
+        isUnderWay = !new CallTrace(c, tid, status).follow(nanos, goOn);
       }
     }
 

@@ -26,6 +26,7 @@ public final class X86 implements Architecture {
       new TracedRegisters(
           27,
           List.of(10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16),
+          List.of(14, 13, 12, 7, 9, 8),
           10,
           15,
           18,
@@ -40,32 +41,6 @@ public final class X86 implements Architecture {
           130L, Kind.PAUSE,
           202L, Kind.FUTEX,
           274L, Kind.GET_ROBUST_LIST);
-  private static final Map<Long, String> SLEEPS =
-      Map.ofEntries(
-          Map.entry(0L, "read"),
-          Map.entry(1L, "write"),
-          Map.entry(7L, "poll"),
-          Map.entry(16L, "ioctl"),
-          Map.entry(23L, "select"),
-          Map.entry(34L, "pause"),
-          Map.entry(35L, "nanosleep"),
-          Map.entry(43L, "accept"),
-          Map.entry(45L, "recvfrom"),
-          Map.entry(47L, "recvmsg"),
-          Map.entry(61L, "wait4"),
-          Map.entry(72L, "fcntl"),
-          Map.entry(73L, "flock"),
-          Map.entry(128L, "sigtimedwait"),
-          Map.entry(130L, "sigsuspend"),
-          Map.entry(202L, "futex"),
-          Map.entry(230L, "clock_nanosleep"),
-          Map.entry(232L, "epoll_wait"),
-          Map.entry(247L, "waitid"),
-          Map.entry(257L, "openat"),
-          Map.entry(270L, "pselect"),
-          Map.entry(271L, "ppoll"),
-          Map.entry(281L, "epoll_pwait"),
-          Map.entry(288L, "accept4"));
 
   private X86() {}
 
@@ -94,7 +69,7 @@ public final class X86 implements Architecture {
 
   @Override
   public @Nullable String nameOfCall(long number) {
-    return SLEEPS.get(number);
+    return CallNames.of(number);
   }
 
   @Override

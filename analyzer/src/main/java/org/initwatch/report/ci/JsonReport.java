@@ -3,12 +3,15 @@ package org.initwatch.report.ci;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.analysis.Job;
 import org.initwatch.analysis.RealNames;
 import org.initwatch.explain.AdviceWords;
+import org.initwatch.explain.CauseWords;
 import org.initwatch.explain.StepWords;
 import org.initwatch.explain.Summaries;
+import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Workaround;
@@ -43,6 +46,7 @@ public final class JsonReport {
           json.text("text", gap.text());
         });
     json.objects("findings", analysis.findings(), this::finding);
+    json.objects("explanations", analysis.explanations(), this::finding);
     json.objects(
         "unusedBaselineEntries",
         judgement.unmatchedEntries(),
@@ -73,12 +77,30 @@ public final class JsonReport {
     if (workaround != null) {
       json.object("workaround", () -> workaround(workaround));
     }
+    if (finding.facts() instanceof Facts.Stall stall) {
+      json.object("cause", () -> cause(finding, stall));
+    }
     json.texts("triggers", AdviceWords.triggers(finding));
     json.objects("processes", finding.origins(), this::origin);
     json.objects("waitingRanks", Job.peersOf(finding, judgement.analysis()), this::peer);
     json.objects("steps", finding.steps(), this::step);
     json.objects("threads", finding.threads(), this::actor);
     json.objects("bystanders", finding.bystanders(), this::actor);
+  }
+
+  private void cause(Finding finding, Facts.Stall stall) throws IOException {
+    json.text("kind", stall.cause().kind().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    json.text("text", CauseWords.cause(finding, stall));
+    json.textUnlessEmpty("ruledOut", CauseWords.ruledOut(finding, stall));
+    json.objects(
+        "chain",
+        IntStream.range(0, stall.links().size()).boxed().toList(),
+        index -> {
+          json.number("from", index);
+          json.number("to", index + 1 < stall.length() ? index + 1 : stall.cause().number());
+          json.flag("seen", stall.links().get(index).isSeen());
+          json.text("text", CauseWords.link(stall.links().get(index)));
+        });
   }
 
   private void workaround(Workaround workaround) throws IOException {
@@ -100,6 +122,7 @@ public final class JsonReport {
   private void peer(Job.Peer peer) throws IOException {
     json.number("rank", peer.rank());
     json.textUnlessEmpty("waitsIn", peer.waitsIn());
+    source(peer.file(), peer.line());
   }
 
   private void step(Step step) throws IOException {
@@ -113,6 +136,9 @@ public final class JsonReport {
 
   private void actor(Finding.Actor actor) throws IOException {
     json.number("tid", actor.tid());
+    if (actor.pid() != 0) {
+      json.number("pid", actor.pid());
+    }
     json.text("name", actor.name());
     json.text("doing", StepWords.doing(actor));
     json.objects(

@@ -14,12 +14,13 @@ public final class Colours {
   private static final List<Highlight> HIGHLIGHTS =
       List.of(
           highlight("(?<=^initwatch: )(DEADLOCK|CRASH) \\S+|^FAIL\\b", RED),
-          highlight("(?<=^initwatch: )((STALL|HAZARD) \\S+|not seen:)|^note\\b", YELLOW),
+          highlight("(?<=^initwatch: )((STALL|HAZARD) \\S+|NOTE|not seen:)|^note\\b", YELLOW),
           highlight("(?<=^initwatch: )clean$|^ok\\b|^(Fix|Try now)(?=  )", GREEN),
           highlight("(?<=^ )(\\+->|\\+--|\\|)(?= )", RED),
           highlight("<- (break the cycle here|fix this)$", YELLOW),
           highlight(
-              "^(Test|Ranks|Trigger|Why|OMPT|Evidence)(?=  )|^Thread \".*?\" \\(\\d+\\)", BOLD),
+              "^(Test|Ranks|Links|Trigger|Why|OMPT|Evidence)(?=  )|^Ruled out|^Thread \".*?\" \\(\\d+\\)",
+              BOLD),
           highlight("\\([^\\s()]+:\\d+\\)", DIM));
 
   private record Highlight(Pattern pattern, String style) {}

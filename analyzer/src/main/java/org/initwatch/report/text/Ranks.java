@@ -2,6 +2,7 @@ package org.initwatch.report.text;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +36,14 @@ public final class Ranks {
   public static String others(Finding finding, Analysis analysis) {
     Map<String, List<Integer>> byWait = new LinkedHashMap<>();
     for (Job.Peer peer : Job.peersOf(finding, analysis)) {
-      byWait.computeIfAbsent(peer.waitsIn(), unused -> new ArrayList<>()).add(peer.rank());
+      byWait
+          .computeIfAbsent(
+              peer.waitsIn() + TextReport.source(peer.file(), peer.line()),
+              unused -> new ArrayList<>())
+          .add(peer.rank());
     }
     return byWait.entrySet().stream()
+        .sorted(Comparator.comparing(group -> group.getValue().size()))
         .map(
             group ->
                 describe(group.getValue())

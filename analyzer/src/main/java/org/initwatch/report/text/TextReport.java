@@ -3,21 +3,23 @@ package org.initwatch.report.text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.analysis.RealNames;
 import org.initwatch.event.Event;
-import org.initwatch.event.Frame;
 import org.initwatch.explain.AdviceWords;
+import org.initwatch.explain.CauseWords;
 import org.initwatch.explain.Explanation;
 import org.initwatch.explain.StepWords;
 import org.initwatch.explain.Summaries;
+import org.initwatch.finding.Cause;
+import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Verdict;
 import org.initwatch.model.Names;
 import org.initwatch.runtime.Runtimes;
-import org.initwatch.runtime.SourceRole;
 import org.initwatch.runtime.Stacks;
 
 /** The report for people: the cycle, what to do, and then the stacks. */
@@ -25,7 +27,7 @@ public final class TextReport {
   private static final String BREAK = "<- break the cycle here";
   private static final int COLUMN_WIDTH = 50;
   private static final int COLUMN_LIMIT = 4;
-  private static final int FRAME_LIMIT = 48;
+  private static final int STALL_LIMIT = 10;
   private static final int LISTED_LIMIT = 20;
 
   private final StringBuilder out = new StringBuilder();
@@ -34,12 +36,24 @@ public final class TextReport {
 
   public static String of(Analysis analysis, List<Event.Gap> gaps) {
     TextReport report = new TextReport();
-    analysis.findings().forEach(finding -> report.finding(finding, analysis));
+    List<Finding> stalls =
+        analysis.findings().stream().filter(each -> each.severity() == Verdict.STALL).toList();
+    Set<String> leftOut =
+        stalls.stream().skip(STALL_LIMIT).map(Finding::fingerprint).collect(Collectors.toSet());
+    analysis.findings().stream()
+        .filter(each -> !leftOut.contains(each.fingerprint()))
+        .forEach(finding -> report.finding(finding, analysis));
+    report.more(leftOut.size(), "stalls");
     if (analysis.findings().isEmpty()) {
       report.line(
-          gaps.isEmpty()
-              ? "initwatch: clean"
-              : "initwatch: nothing found, but not everything could be seen");
+          !gaps.isEmpty()
+              ? "initwatch: nothing found, but not everything could be seen"
+              : analysis.explanations().isEmpty()
+                  ? "initwatch: clean"
+                  : "initwatch: clean of proved deadlocks, but it may still be hung");
+    }
+    if (analysis.verdict().compareTo(Verdict.STALL) > 0) {
+      analysis.explanations().forEach(explanation -> report.finding(explanation, analysis));
     }
     gaps.forEach(gap -> report.line("initwatch: not seen: " + gap.text()));
     return report.out.toString();
@@ -52,17 +66,23 @@ public final class TextReport {
   }
 
   private void finding(Finding finding, Analysis analysis) {
+    Facts.Stall stall = finding.facts() instanceof Facts.Stall facts ? facts : null;
+    ThreadTitles titles = new ThreadTitles(finding);
+    boolean isNote = stall != null && analysis.explanations().contains(finding);
     line(
         "initwatch: "
-            + finding.severity()
-            + " "
-            + finding.rule().id()
+            + (isNote ? "NOTE" : finding.severity() + " " + finding.rule().id())
             + " "
             + Ranks.where(finding));
-    line(Summaries.of(finding));
+    line(stall == null ? Summaries.of(finding) : Summaries.occasion(stall));
+    if (stall != null) {
+      wrapped("", "", CauseWords.cause(finding, stall), 110);
+    }
     line("");
-    if (finding.steps().stream().allMatch(step -> step.thread() == 0)) {
-      oneThread(finding.steps());
+    if (stall != null) {
+      chain(finding, stall, titles);
+    } else if (finding.steps().stream().allMatch(step -> step.thread() == 0)) {
+      oneThread(finding.steps(), true);
     } else {
       columns(finding);
     }
@@ -77,40 +97,75 @@ public final class TextReport {
     AdviceWords.triggers(finding).forEach(trigger -> field("Trigger", trigger));
     field("Fix", AdviceWords.fix(finding));
     field("Try now", AdviceWords.tryNow(finding));
-    field("Why", Explanation.of(finding.rule()).meaning());
+    if (stall == null) {
+      field("Why", Explanation.of(finding.rule()).meaning());
+    } else {
+      field("Ruled out", CauseWords.ruledOut(finding, stall));
+    }
     Runtimes.termsIn(finding.steps()).forEach(term -> field(term.word(), term.meaning()));
     field("Evidence", finding.evidence().word() + "; fingerprint " + finding.fingerprint());
-    finding.threads().stream()
-        .limit(LISTED_LIMIT)
-        .filter(actor -> !actor.stack().isEmpty() || finding.severity() == Verdict.STALL)
-        .forEach(this::stack);
-    more(finding.threads().size() - LISTED_LIMIT, "threads");
+    int shown = Math.min(finding.threads().size(), stall == null ? LISTED_LIMIT : stall.length());
+    for (Finding.Actor actor : finding.threads().subList(0, shown)) {
+      if (!actor.stack().isEmpty()) {
+        line("\n" + titles.of(actor) + " " + StepWords.doing(actor));
+        StackText.of(actor).forEach(this::line);
+      }
+    }
+    if (stall == null) {
+      more(finding.threads().size() - shown, "threads");
+      bystanders(finding, titles);
+    } else {
+      OtherThreads.of(finding.threads().subList(shown, finding.threads().size()), titles)
+          .forEach(this::line);
+    }
+    line("");
+  }
+
+  private void bystanders(Finding finding, ThreadTitles titles) {
     if (!finding.bystanders().isEmpty()) {
       line("\nHeld up, but not part of the cycle:");
       finding.bystanders().stream()
           .limit(LISTED_LIMIT)
           .forEach(
-              actor -> line("  " + title(actor) + " " + StepWords.doing(actor) + where(actor)));
+              actor -> line("  " + titles.of(actor) + " " + StepWords.doing(actor) + where(actor)));
       more(finding.bystanders().size() - LISTED_LIMIT, "threads");
     }
-    line("");
   }
 
-  private void oneThread(List<Step> steps) {
+  private void chain(Finding finding, Facts.Stall stall, ThreadTitles titles) {
+    for (int i = 0; i < Math.min(stall.length(), finding.threads().size()); i++) {
+      int index = i;
+      String title = titles.of(finding.threads().get(i)).replaceFirst(",$", "");
+      line("  " + (i == 0 ? title : CauseWords.link(stall.links().get(i - 1)) + " " + title));
+      oneThread(finding.steps().stream().filter(step -> step.thread() == index).toList(), false);
+    }
+    if (stall.cause().kind() == Cause.Kind.CYCLE) {
+      Finding.Actor again = finding.threads().get((int) stall.cause().number());
+      line(
+          "  "
+              + CauseWords.link(stall.links().get(stall.length() - 1))
+              + " "
+              + ThreadTitles.plain(again)
+              + ", above");
+    }
+  }
+
+  /** {@code mayLoop} says that the thread waits for what it holds itself. */
+  private void oneThread(List<Step> steps, boolean mayLoop) {
     int width =
         steps.stream().mapToInt(step -> StepWords.subject(step).length()).max().orElse(0) + 4;
     boolean inCycle = false;
     for (Step step : steps) {
       String margin =
-          step.role() == Step.Role.HOLDS
+          mayLoop && step.role() == Step.Role.HOLDS
               ? "+->"
               : !inCycle ? "" : step.role() == Step.Role.WAITS ? "+--" : "|";
-      inCycle |= step.role() == Step.Role.HOLDS;
+      inCycle |= mayLoop && step.role() == Step.Role.HOLDS;
       line(
           " "
               + pad(margin, 5)
               + pad(StepWords.subject(step), width)
-              + StepWords.action(step)
+              + action(step)
               + source(step.file(), step.line())
               + (step.breakHere() ? "    " + (inCycle ? BREAK : "<- fix this") : ""));
     }
@@ -122,7 +177,7 @@ public final class TextReport {
     if (fits) {
       line(
           finding.threads().stream()
-              .map(actor -> pad("  " + title(actor), COLUMN_WIDTH))
+              .map(actor -> pad("  " + ThreadTitles.plain(actor), COLUMN_WIDTH))
               .collect(Collectors.joining()));
       line(
           finding.threads().stream()
@@ -139,7 +194,7 @@ public final class TextReport {
                   + (StepWords.subject(step).isEmpty() || StepWords.action(step).isEmpty()
                       ? ""
                       : ": ")
-                  + StepWords.action(step)
+                  + action(step)
                   + source(step.file(), step.line()))
               .strip();
       if (fits) {
@@ -151,7 +206,7 @@ public final class TextReport {
       } else {
         line(
             "  "
-                + title(finding.threads().get(step.thread()))
+                + ThreadTitles.plain(finding.threads().get(step.thread()))
                 + "  "
                 + text
                 + (step.breakHere() ? "    " + BREAK : ""));
@@ -159,30 +214,9 @@ public final class TextReport {
     }
   }
 
-  private void stack(Finding.Actor actor) {
-    line("\n" + title(actor) + " " + StepWords.doing(actor));
-    List<Frame> frames =
-        actor.stack().stream()
-            .filter(
-                frame ->
-                    !Names.isShim(frame.module())
-                        && !(frame.isScript() && Runtimes.roleOfScript(frame) == SourceRole.HIDDEN)
-                        && !(Runtimes.isSupportLibrary(frame.module())
-                            && frame.function().isEmpty()))
-            .toList();
-    for (Frame frame : frames.subList(0, Math.min(frames.size(), FRAME_LIMIT))) {
-      String library = Names.stable(frame.module(), "");
-      String code =
-          frame.isScript()
-              ? frame.function()
-              : !frame.isNative()
-                  ? frame.module() + "." + frame.function()
-                  : frame.function().isEmpty()
-                      ? library + "+0x" + Long.toHexString(frame.offset())
-                      : frame.function() + " in " + library;
-      line("    " + code + source(frame.file(), frame.line()));
-    }
-    more(frames.size() - FRAME_LIMIT, "frames");
+  private static String action(Step step) {
+    return StepWords.action(
+        step.calling(StackText.shortened(step.function()), StackText.shortened(step.callee())));
   }
 
   private static String where(Finding.Actor actor) {
@@ -190,11 +224,7 @@ public final class TextReport {
     return module.isEmpty() ? "" : ", in " + Names.fileName(module);
   }
 
-  private static String title(Finding.Actor actor) {
-    return "Thread \"" + actor.name() + "\" (" + actor.tid() + ")";
-  }
-
-  private static String source(String file, int line) {
+  static String source(String file, int line) {
     return file.isEmpty() ? "" : " (" + StepWords.place(file, line) + ")";
   }
 

@@ -2,6 +2,7 @@ package org.initwatch.runtime.cpython;
 
 import static org.initwatch.runtime.cpython.DamagedObjectException.unlessDamaged;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ final class PythonSurvey {
   private final boolean isForReport;
   private final ThreadObjects threadObjects;
   private final ForkRemains fork;
+  private final Providers providers;
   private final List<ThreadSample> given;
 
   /** Those that a fork left behind are here too, until the end. */
@@ -34,6 +36,7 @@ final class PythonSurvey {
     isForReport = python.process().isForReport();
     threadObjects = new ThreadObjects(python);
     fork = new ForkRemains(python);
+    providers = new Providers(python);
     threads.forEach(thread -> samples.put(thread.tid(), thread));
   }
 
@@ -51,6 +54,7 @@ final class PythonSurvey {
     Gil.allOf(python).forEach(this::addGil);
     addWaits();
     if (isForReport) {
+      numberNamesakes();
       python.process().noteBackground(background());
     }
     return samples.values().stream().filter(sample -> sample.tid() > 0).toList();
@@ -138,6 +142,11 @@ final class PythonSurvey {
     if (sleep.isTimed() && found.resource() == PythonResources.INNER_LOCK) {
       return; // It may be a wait for a GIL that has just been dropped.
     }
+    if (isForReport) {
+      unlessDamaged(() -> providers.of(thread, found))
+          .orElse(List.of())
+          .forEach(python.process()::noteClue);
+    }
     Claims.Claim holder = found.holder();
     List<Integer> owners =
         holder != null && found.isSure() ? List.of(holder.thread().tid()) : List.of();
@@ -169,6 +178,28 @@ final class PythonSurvey {
     }
   }
 
+  // Two threads in one function know two locks by one name.
+  private void numberNamesakes() {
+    Map<String, List<Long>> addresses = new HashMap<>();
+    samples.values().stream()
+        .map(ThreadSample::waiting)
+        .filter(wait -> wait.resource().language() == Language.PYTHON && !wait.label().isEmpty())
+        .forEach(
+            wait ->
+                addresses.merge(
+                    wait.label(),
+                    List.of(wait.address()),
+                    (old, one) -> Stream.concat(old.stream(), one.stream()).distinct().toList()));
+    samples.replaceAll(
+        (tid, sample) -> {
+          Wait wait = sample.waiting();
+          List<Long> all = addresses.getOrDefault(wait.label(), List.of());
+          return all.size() > 1 && all.contains(wait.address())
+              ? sample.with(wait.withLabel(wait.label() + " #" + (all.indexOf(wait.address()) + 1)))
+              : sample;
+        });
+  }
+
   private static long placeOf(ThreadSample sample, int frame) {
     return frame < 0
         ? 0
@@ -192,7 +223,6 @@ final class PythonSurvey {
     return new Background(
         test,
         stackOf(List.of(), site),
-        samples.values().stream().filter(sample -> sample.tid() < 0).toList(),
-        List.of());
+        samples.values().stream().filter(sample -> sample.tid() < 0).toList());
   }
 }

@@ -32,10 +32,16 @@ public final class GlibcRuntime implements KnownRuntime {
           Resource.FUTEX, "futex");
   private static final Map<Resource, String> NAMELESS =
       Map.of(
-          Resource.LOADER_LOCK, "the loader lock",
-          Resource.LOADER_LIST_LOCK, "the loader's list lock",
-          Resource.LOADER_TLS_LOCK, "the loader's TLS lock",
-          Resource.CONDITION_WAITERS, "the waiters of a condition variable");
+          Resource.LOADER_LOCK,
+          "the loader lock",
+          Resource.LOADER_LIST_LOCK,
+          "the loader's list lock",
+          Resource.LOADER_TLS_LOCK,
+          "the loader's TLS lock",
+          SignalHandlers.ALLOCATOR_LOCK,
+          "malloc's lock",
+          Resource.CONDITION_WAITERS,
+          "the waiters of a condition variable");
 
   @Override
   public Layer layer() {
@@ -44,7 +50,9 @@ public final class GlibcRuntime implements KnownRuntime {
 
   @Override
   public RuntimeProbe newProbe() {
-    return new ConditionWaiters();
+    RuntimeProbe conditions = new ConditionWaiters();
+    RuntimeProbe handlers = new SignalHandlers();
+    return (process, threads) -> handlers.refine(process, conditions.refine(process, threads));
   }
 
   @Override
@@ -80,6 +88,9 @@ public final class GlibcRuntime implements KnownRuntime {
   @Override
   public @Nullable String fix(Situation situation) {
     List<Resource> awaited = situation.hasHappened() ? situation.awaited() : List.of();
+    if (awaited.contains(SignalHandlers.ALLOCATOR_LOCK)) {
+      return "allocate nothing in a signal handler: use open and write in place of stdio, and call backtrace once beforehand";
+    }
     if (awaited.contains(Resource.LOADER_LIST_LOCK)) {
       return "in a dl_iterate_phdr callback, only copy what you need into room set aside; allocate, lock and look up after the walk";
     }

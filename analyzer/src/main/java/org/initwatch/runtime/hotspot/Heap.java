@@ -44,6 +44,10 @@ final class Heap {
     return memory.integer(slot(object, field));
   }
 
+  boolean flag(long object, String field) {
+    return memory.bytes(slot(object, field), 1).get(0) != 0;
+  }
+
   /** The {@code java.lang.Class} object of a class. */
   long mirror(long klass) {
     return pointers.behindHandle(metadata.mirrorHandle(klass));

@@ -190,6 +190,10 @@ final class JavaWaits {
     if (heap.isA(blocker, FORK_JOIN_TASK) && stack.isIn(WAIT_DEPTH, FORK_JOIN_TASK, "awaitDone")) {
       return blocked(JavaResources.TASK, blocker, runners(blocker, stack), type);
     }
+    List<Integer> completers = new Futures(jvm).runnersFor(blocker);
+    if (!completers.isEmpty()) {
+      return blocked(JavaResources.TASK, blocker, completers, type.replaceFirst("\\$.*", ""));
+    }
     for (JavaFrame frame : stack.frames()) {
       if (frame.method().is("java.lang.VirtualThread", "joinNanos") && frame.receiver() != 0) {
         return joining(frame.receiver());

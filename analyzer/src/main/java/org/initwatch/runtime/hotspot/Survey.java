@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.initwatch.event.Clue;
 import org.initwatch.event.Printable;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
@@ -39,6 +40,9 @@ final class Survey {
       threads.add(describe(sample, safepoints));
     }
     addUnmounted(threads);
+    if (process.isForReport()) {
+      noteWhatKeepsItAlive();
+    }
     return withHolds(confirmed(threads, seen));
   }
 
@@ -117,6 +121,20 @@ final class Survey {
       return sample.waiting();
     }
     return stopped != null ? stopped : Wait.of(Wait.State.EXTERNAL, "the JVM");
+  }
+
+  // The thread that ran main takes this name once main has returned.
+  private void noteWhatKeepsItAlive() {
+    for (JavaThread thread :
+        jvm.threads.stream().anyMatch(each -> each.name().equals("DestroyJavaVM"))
+            ? jvm.threads
+            : List.<JavaThread>of()) {
+      long holder = jvm.heap.reference(thread.platformObject(), "holder");
+      if (!thread.stack().frames().isEmpty()
+          && !jvm.heap.flag(holder == 0 ? thread.platformObject() : holder, "daemon")) {
+        process.noteClue(Clue.of(Clue.Kind.KEEPS_ALIVE, thread.tid(), 0, ""));
+      }
+    }
   }
 
   // Only those that wait for a thread or are waited for; there may be millions of others.

@@ -123,6 +123,7 @@ final class X86StackWalker {
         bytecode >= 0 && bytecode < method.codeSize() ? (int) bytecode : 0,
         at.sp(),
         memory.word(pointerSlot(fp, LOCALS)),
+        memory.word(pointerSlot(fp, LOCALS) - Long.BYTES),
         locked);
   }
 
@@ -135,7 +136,8 @@ final class X86StackWalker {
       }
     }
     List<Long> locked = scope.monitors() == 0 ? List.of() : locked(scope.monitors(), sp);
-    return new JavaFrame(metadata.method(scope.method()), scope.bytecode(), sp, receiver, locked);
+    return new JavaFrame(
+        metadata.method(scope.method()), scope.bytecode(), sp, receiver, 0, locked);
   }
 
   private List<Long> locked(long monitors, long sp) {

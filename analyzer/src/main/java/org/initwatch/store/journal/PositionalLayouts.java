@@ -52,7 +52,8 @@ final class PositionalLayouts {
           new Stored(Event.Joining.class, "joinedTid site conditionMutexes held asked"),
           new Stored(Event.LockRenewed.class, "address"),
           new Stored(Event.CrashedCall.class, "entry line file function"),
-          new Stored(Event.LinkTarget.class, "start path"));
+          new Stored(Event.LinkTarget.class, "start path"),
+          new Stored(Event.ChildKilled.class, "child signal"));
 
   private static final List<Stored> PARTS =
       List.of(

@@ -7,6 +7,7 @@ function findingCard(finding, [where, otherRanks, why]) {
     ["Other ranks", otherRanks],
     ["Test", finding.processes[0].test],
     ["Accepted by", finding.acceptedBy],
+    ["Ruled out", finding.cause?.ruledOut],
     ["Why", why],
     ["Evidence", `${finding.evidence}; fingerprint ${finding.fingerprint}`],
   ];
@@ -22,16 +23,24 @@ function findingCard(finding, [where, otherRanks, why]) {
 // A column of steps for each thread. Each thread waits for the next, and the last for the first.
 function diagram(finding) {
   const columns = [...new Set(finding.steps.map(step => step.thread))].sort((a, b) => a - b)
-    .map(index => column(finding.threads[index], finding.steps.filter(step => step.thread === index)));
+    .map(index => column(finding.threads[index], finding.steps.filter(step => step.thread === index),
+      finding.cause?.chain[index - 1]?.text));
   const arrows = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   const board = element("div", "diagram", ...columns.map(each => each.node), arrows);
-  const draw = () => drawArrows(arrows, columns, finding.evidence !== "inferred");
+  const draw = () => drawArrows(arrows, columns, endOf(finding, columns));
   queueMicrotask(draw); // By then the board is in the page, and has a size.
   new ResizeObserver(draw).observe(board);
   return element("div", columns.length > 1 ? "drawing wide" : "drawing", board);
 }
 
-function column(thread, steps) {
+// The column that the last thread waits for. A wait that nobody is left to end leads nowhere.
+function endOf(finding, columns) {
+  if (finding.cause) return columns[finding.cause.chain[columns.length - 1]?.to];
+  const isClosed = columns[0]?.holds >= 0 || (finding.evidence !== "inferred" && columns.length > 1);
+  return isClosed ? columns[0] : undefined;
+}
+
+function column(thread, steps, link) {
   const holds = steps.findIndex(step => step.role === "holds");
   const waits = steps.map(step => step.role).lastIndexOf("waits");
   const boxes = steps.map((step, i) => {
@@ -44,11 +53,12 @@ function column(thread, steps) {
   });
   return {
     boxes, holds, waits,
-    node: element("div", "column", thread && element("h3", "", threadTitle(thread)), ...boxes),
+    node: element("div", "column", link && element("span", "quiet", link),
+      thread && element("h3", "", threadTitle(thread)), ...boxes),
   };
 }
 
-function drawArrows(svg, columns, closed) {
+function drawArrows(svg, columns, end) {
   const frame = svg.getBoundingClientRect();
   const place = node => {
     const box = node.getBoundingClientRect();
@@ -71,9 +81,8 @@ function drawArrows(svg, columns, closed) {
         holds >= 0 && i >= holds && i < waits);
     });
     const isLast = index === columns.length - 1;
-    const next = columns[isLast ? 0 : index + 1];
-    // A chain that ends in a wait that nobody is left to end leads nowhere.
-    if (waits < 0 || (isLast && next.holds < 0 && !(closed && index > 0))) return;
+    const next = isLast ? end : columns[index + 1];
+    if (waits < 0 || !next) return;
     const from = place(boxes[waits]);
     const to = place(next.boxes[Math.max(0, next.holds)]);
     const start = columns.length === 1 ? `M${from.left} ${from.middle + 4}`

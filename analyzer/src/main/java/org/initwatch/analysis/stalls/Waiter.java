@@ -1,0 +1,103 @@
+package org.initwatch.analysis.stalls;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.initwatch.event.Clue;
+import org.initwatch.event.Frame;
+import org.initwatch.event.Releaser;
+import org.initwatch.event.Resource;
+import org.initwatch.event.ThreadSample;
+import org.initwatch.event.Wait;
+import org.initwatch.model.Names;
+import org.initwatch.runtime.Stacks;
+
+/** A thread of a process that has stalled. There is one object for each. */
+public final class Waiter {
+  private final Standing process;
+  private final ThreadSample sample;
+
+  Waiter(Standing process, ThreadSample sample) {
+    this.process = process;
+    this.sample = sample;
+  }
+
+  public Standing process() {
+    return process;
+  }
+
+  public ThreadSample sample() {
+    return sample;
+  }
+
+  public Wait waiting() {
+    return sample.waiting();
+  }
+
+  /** Whether the probe could not read it. */
+  public boolean isUnseen() {
+    return waiting().equals(Standing.UNSEEN);
+  }
+
+  Resource.Kind awaited() {
+    return waiting().resource().kind();
+  }
+
+  public List<Clue> clues(Clue.Kind kind) {
+    return process.background().cluesOf(sample.tid(), kind);
+  }
+
+  boolean has(Clue.Kind kind) {
+    return !clues(kind).isEmpty();
+  }
+
+  public Optional<Collective> collective() {
+    return Collective.awaitedBy(process.image(), sample);
+  }
+
+  /** Whether it is in a load, an initialiser or an exit. */
+  boolean isStartingOrExiting() {
+    return Stacks.isStartingOrExiting(process.image(), sample);
+  }
+
+  boolean isImporting() {
+    return sample.sourceFrames().stream()
+        .anyMatch(frame -> frame.callee().startsWith(Frame.IMPORT));
+  }
+
+  /** Whether only another thread's doing can end its wait, or could but for a time limit. */
+  boolean awaitsAThread() {
+    return awaited() != Resource.Kind.NONE
+        && awaited().releaser() != Releaser.OUTSIDE
+        && !isNapping();
+  }
+
+  /** Whether it sleeps, or waits with a time limit for what has no name. */
+  boolean isNapping() {
+    return waiting().state() == Wait.State.EXTERNAL
+        && (awaited() == Resource.Kind.NONE || waiting().resource() == Resource.FUTEX);
+  }
+
+  boolean isRunning() {
+    return waiting().state() == Wait.State.RUNNING || isSpinning();
+  }
+
+  boolean isSpinning() {
+    return waiting().state() == Wait.State.SPINNING || waiting().state() == Wait.State.POLLING;
+  }
+
+  /** Its libraries, functions and lines, less what varies from one look at a rank to the next. */
+  public String whereabouts() {
+    List<Frame> all = sample.shownFrames();
+    List<Frame> frames = all.subList(collective().map(Collective::frame).orElse(0), all.size());
+    return Stacks.segments(frames).stream()
+        .map(
+            segment ->
+                Names.unversioned(segment.module())
+                    + " "
+                    + segment.entry().function()
+                    + " "
+                    + frames.get(segment.innermost()).line())
+        .collect(Collectors.joining(" < "));
+  }
+}

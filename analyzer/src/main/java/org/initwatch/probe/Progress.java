@@ -1,0 +1,160 @@
+package org.initwatch.probe;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.initwatch.event.Activity;
+import org.initwatch.model.ProcessImage;
+import org.initwatch.model.ThreadHistory;
+import org.initwatch.process.Memory;
+import org.initwatch.process.ProcessView;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.Sleeps;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.Work;
+import org.jspecify.annotations.Nullable;
+
+/** Tells work from heartbeats and polling, by the kernel's counters. In doubt it is work. */
+final class Progress {
+  /** Computing is using one part in this many of a CPU. */
+  private static final int THREAD_SHARE = 20;
+
+  private static final int PROCESS_SHARE = 5;
+  private static final long TICK = 10_000_000;
+
+  // What a thread that nobody waits for, or one that naps, must do in a second to count.
+  private static final int BYTES_A_SECOND = 16 << 10;
+  private static final int WAKE_UPS_A_SECOND = 10;
+
+  private final ProcessView view;
+  private Map<Integer, Mark> marks = Map.of();
+  private Work total = Work.NONE;
+  private long time;
+
+  /**
+   * A thread at one moment.
+   *
+   * @param limit that of its sleep; zero if it has none that can be told, or is awake
+   * @param wokeAfter it last woke no earlier than this
+   */
+  private record Mark(
+      int ownId, Work work, boolean isAwake, String call, long limit, int yields, long wokeAfter) {}
+
+  Progress(ProcessView view) {
+    this.view = view;
+  }
+
+  /** Since the last call. The first says yes. */
+  boolean sample(Foreground foreground, @Nullable ProcessImage image) {
+    Map<Integer, Mark> before = marks;
+    long start = time;
+    time = view.nanoTime();
+    Work earlier = total;
+    total = view.work();
+    Work rest = total.less(earlier);
+    marks = mark(image, start);
+    long nanos = time - start;
+    long userNanos = 0;
+    boolean works = before.isEmpty();
+    boolean isFirst = true;
+    for (Map.Entry<Integer, Mark> thread : marks.entrySet()) {
+      Mark now = thread.getValue();
+      Mark then = before.get(thread.getKey());
+      if (then != null) {
+        Work done = now.work.less(then.work);
+        boolean isAwaited =
+            foreground.awaited().isEmpty() ? isFirst : foreground.awaited().contains(now.ownId);
+        rest = rest.less(done);
+        if (!foreground.spinning().contains(now.ownId) && !retries(now, then, done, image)) {
+          userNanos += done.userNanos();
+          works |=
+              computes(done, nanos)
+                  || (now.isAwake && then.isAwake)
+                  || transfers(done, isAwaited, then, nanos)
+                  || isWoken(done, isAwaited, then, nanos);
+        }
+      }
+      isFirst = false;
+    }
+    // The rest is of threads and children that have come or gone.
+    return works
+        || userNanos > Math.max(2 * TICK, nanos / PROCESS_SHARE)
+        || computes(rest, nanos)
+        || rest.bytesWritten() > 0;
+  }
+
+  private Map<Integer, Mark> mark(@Nullable ProcessImage image, long last) {
+    Map<Integer, Mark> found = new LinkedHashMap<>();
+    List<Integer> threads = view.threads();
+    try (ProcessView.Contents contents =
+        threads.isEmpty() ? null : view.open(threads.get(threads.size() - 1))) {
+      for (int tid : contents == null ? List.<Integer>of() : threads) {
+        Memory memory = Objects.requireNonNull(contents).memory();
+        Mark then = marks.get(tid);
+        Work work = view.work(tid);
+        int ownId = then == null ? view.status(tid).ownId() : then.ownId;
+        SystemCall call = view.systemCall(tid);
+        String name =
+            call == null
+                ? ""
+                : Objects.requireNonNullElse(view.architecture().nameOfCall(call.number()), "");
+        ThreadHistory history = image == null ? null : image.thread(ownId);
+        long state = history == null ? 0 : history.stateAddress();
+        found.put(
+            tid,
+            new Mark(
+                ownId,
+                work,
+                call == null && !view.status(tid).hasEnded(),
+                name,
+                call == null || name.isEmpty() || Sleeps.isNap(name, call)
+                    ? 0
+                    : Sleeps.limitOf(name, call, memory, time),
+                memory
+                    .tryBytes(state + ShimState.YIELD_COUNT_OFFSET, Integer.BYTES)
+                    .map(bytes -> bytes.getInt(0))
+                    .orElse(0),
+                then == null || work.sleeps() != then.work.sleeps() ? last : then.wokeAfter));
+      }
+    }
+    return found;
+  }
+
+  private static boolean computes(Work done, long nanos) {
+    return done.cpuNanos() > Math.max(2 * TICK, nanos / THREAD_SHARE) || done.diskFaults() > 0;
+  }
+
+  // Calls that move no data may be work too, as in a walk of folders, but not in these places.
+  private static boolean retries(Mark now, Mark then, Work done, @Nullable ProcessImage image) {
+    boolean isInKernel =
+        4 * done.systemNanos() > done.cpuNanos()
+            && done.faults() + done.bytesRead() + done.bytesWritten() == 0;
+    return isInKernel
+        && (now.yields != then.yields
+            || (image != null
+                && image.openSpans(now.ownId).stream()
+                    .anyMatch(
+                        span ->
+                            span.activity() == Activity.CONSTRUCTOR
+                                || span.activity().isToolStart())));
+  }
+
+  // A poll reads a little, and a heartbeat writes a little.
+  private static boolean transfers(Work done, boolean isAwaited, Mark then, long nanos) {
+    return (isAwaited && done.bytesWritten() + (then.limit == 0 ? 0 : done.bytesRead()) > 0)
+        || (done.bytesRead() + done.bytesWritten()) * 1e9 > (double) BYTES_A_SECOND * nanos;
+  }
+
+  // No counter has the bytes of send and recv, but they end a wait before its time.
+  private boolean isWoken(Work done, boolean isAwaited, Mark then, long nanos) {
+    if (done.sleeps() <= 0 || then.limit == 0 || then.call.startsWith("wait")) {
+      return false;
+    }
+    double timeouts = (time - then.wokeAfter) / (double) then.limit;
+    double early = done.sleeps() - 2 * timeouts;
+    return isAwaited
+        ? early > 0
+        : !then.call.equals("futex") && early * 1e9 > (double) WAKE_UPS_A_SECOND * nanos;
+  }
+}

@@ -1,0 +1,3 @@
+import queue
+
+settings = queue.Queue().get()
