@@ -74,7 +74,8 @@ char **analyzer_command(char **arguments)
         fail(EXIT_CANNOT_RUN, "Java cannot run from a path with a colon. Move %s.", installed(""));
     valgrind_follow_exec(false);
     /* A watcher must stay small and quiet. The others should get through a large log quickly. */
-    bool watches = arguments[0] && strcmp(arguments[0], "watch") == 0;
+    bool watches =
+        arguments[0] && (strcmp(arguments[0], "watch") == 0 || strcmp(arguments[0], "attach") == 0);
     char *start[] = {
         find_java(),
         formatted("-XX:SharedArchiveFile=%s", installed("lib/analyzer.jsa")),

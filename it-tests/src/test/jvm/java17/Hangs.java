@@ -3,6 +3,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
@@ -68,6 +69,14 @@ class Hangs {
     Account account = new Account();
     synchronized (account) {
       Executors.newSingleThreadExecutor().submit(account::credit).get();
+    }
+  }
+
+  static void stageUnderAMonitor() {
+    new java.util.Timer();
+    Account account = new Account();
+    synchronized (account) {
+      CompletableFuture.runAsync(account::credit).thenApply(String::valueOf).join();
     }
   }
 

@@ -35,6 +35,15 @@ class Healthy {
     }
   }
 
+  static void aStuckTaskThatTimesOutOrIsOutrun() {
+    Account account = new Account();
+    synchronized (account) {
+      CompletableFuture.runAsync(account::credit).thenRun(() -> {}).completeOnTimeout(null, LONG, TimeUnit.MILLISECONDS).join();
+      CompletableFuture<Void> rival = new CompletableFuture<Void>().completeOnTimeout(null, LONG, TimeUnit.MILLISECONDS);
+      CompletableFuture.runAsync(account::credit).runAfterEither(rival, () -> {}).join();
+    }
+  }
+
   static void aLockWaitThatIsInterrupted() throws Exception {
     Account account = new Account();
     account.lock.lock();

@@ -115,7 +115,7 @@ final class Progress {
                     .tryBytes(state + ShimState.YIELD_COUNT_OFFSET, Integer.BYTES)
                     .map(bytes -> bytes.getInt(0))
                     .orElse(0),
-                then == null || work.sleeps() != then.work.sleeps() ? last : then.wokeAfter));
+                then == null ? time : work.sleeps() != then.work.sleeps() ? last : then.wokeAfter));
       }
     }
     return found;

@@ -46,6 +46,7 @@ public final class Attachment {
       ProcessTree tree = ProcessTree.from(pid);
       Patrol patrol = new Patrol(recording, new LiveProcesses(tracer));
       long start = System.nanoTime();
+      long lastRound = start;
       boolean found = false;
       int rounds = ROUNDS;
       for (int round = 0;
@@ -53,7 +54,9 @@ public final class Attachment {
               && Procfs.isAlive(pid)
               && (round < rounds || (limit != null && System.nanoTime() - start < limit.toNanos()));
           round++) {
-        LockSupport.parkNanos(round == 0 ? 0 : ROUND_GAP);
+        LockSupport.parkNanos(
+            round == 0 ? 0 : Math.max(ROUND_GAP / 2, lastRound + ROUND_GAP - System.nanoTime()));
+        lastRound = System.nanoTime();
         recording.drain();
         found = patrol.round(tree.members());
         if (patrol.followsSpin()) {

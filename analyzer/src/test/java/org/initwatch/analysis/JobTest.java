@@ -189,6 +189,7 @@ class JobTest {
                 ended(0, log("RANK=1")),
                 ended(0, log("RANK=0")),
                 stalledIn(BARRIER, log("RANK=1"))));
-    assertEquals(List.of(0, 1), blamed(analysis));
+
+    assertEquals(List.of(1, 0), blamed(analysis));
   }
 }

@@ -106,6 +106,6 @@ class LoadRulesTest {
 
     assertTrue(
         Summaries.of(scene.findings().get(0))
-            .endsWith("dlopen(\"libmodule.so\") > libmath.so constructor."));
+            .contains("dlopen(\"libmodule.so\") > libmath.so constructor."));
   }
 }

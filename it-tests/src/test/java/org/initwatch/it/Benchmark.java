@@ -114,9 +114,7 @@ public final class Benchmark {
     }
   }
 
-  /**
-   * With a copy of the product that does not know this runtime. No copy can use the class archive.
-   */
+  /** With a copy of the product that does not know this runtime. */
   private List<String> attachWithout(String runtime, String pid) throws Exception {
     Path home = scratch.resolve("without-" + runtime);
     execute(List.of("cp", "-r", Product.HOME.toString(), home.toString()));
@@ -125,8 +123,13 @@ public final class Benchmark {
       Files.write(
           list, Files.readAllLines(list).stream().filter(line -> !line.endsWith(runtime)).toList());
     }
-    return List.of(
-        "sh", "-c", home + "/bin/initwatch attach --timeout 1 " + pid + "; test $? = 124");
+    execute(
+        List.of(
+            Product.CHECKOUT + "/dist/share-classes",
+            home.toString(),
+            System.getProperty("java.home") + "/bin/java",
+            home + "/classes"));
+    return List.of(home + "/bin/initwatch", "attach", pid);
   }
 
   private void maven() throws Exception {

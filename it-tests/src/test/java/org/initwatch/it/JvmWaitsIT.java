@@ -33,6 +33,7 @@ class JvmWaitsIT {
             arguments("Hangs.joinUnderAMonitor", "waits for thread \"clerk\" to end"),
             arguments("Hangs.joinOfANotifiedThread", "java.lang.Object.wait"),
             arguments("Hangs.futureUnderAMonitor", "waits for a FutureTask"),
+            arguments("Hangs.stageUnderAMonitor", "through a CompletableFuture"),
             arguments("Hangs.taskWaitsForItsOwnExecutor", "no-releaser"),
             arguments("Signals.initialiserWaitsWithNoHandler", "waits for a CountDownLatch"),
             arguments("Hangs.initialiserWaitsForItsLambda", "initialisation of Hangs$Settings"),
@@ -113,6 +114,7 @@ class JvmWaitsIT {
         Stream.of(
                 "timedLocksInOppositeOrders",
                 "timedJoinUnderAMonitor",
+                "aStuckTaskThatTimesOutOrIsOutrun",
                 "aLockWaitThatIsInterrupted",
                 "monitorsThatChangeHandsFast",
                 "initialiserWaitsForATimer",

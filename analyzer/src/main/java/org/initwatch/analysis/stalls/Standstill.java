@@ -101,6 +101,7 @@ public final class Standstill {
     }
     return process.threads().stream()
         .filter(thread -> !main.threads().contains(thread) && !thread.isNapping())
+        .filter(thread -> thread.isStartingOrExiting() || thread.mayBeInFirmCycle())
         .map(thread -> Trail.from(thread, processes))
         .filter(trail -> trail.isFirmCycle() || trail.threads().get(0).isStartingOrExiting())
         .max(

@@ -3,7 +3,6 @@ package org.initwatch.analysis.stalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.initwatch.event.Clue;
 import org.initwatch.event.Resource;
@@ -41,13 +40,7 @@ public record Trail(List<Waiter> threads, List<Link> links, Cause cause) {
   boolean isFirmCycle() {
     return cause.kind() == Cause.Kind.CYCLE
         && threads.subList((int) cause.number(), threads.size()).stream()
-            .anyMatch(
-                thread ->
-                    !thread.waiting().owners().isEmpty()
-                        || thread.has(Clue.Kind.RUNNER)
-                        || Set.of(Resource.Kind.CHILD, Resource.Kind.ROOM, Resource.Kind.FILE_LOCK)
-                            .contains(thread.awaited())
-                        || links.get(threads.indexOf(thread)).reason() == Link.Reason.OWNS);
+            .anyMatch(Waiter::mayBeInFirmCycle);
   }
 
   /** Whether it explains the stall, and no other thread or process need be asked. */

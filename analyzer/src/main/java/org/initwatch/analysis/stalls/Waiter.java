@@ -2,6 +2,7 @@ package org.initwatch.analysis.stalls;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.initwatch.event.Clue;
 import org.initwatch.event.Frame;
@@ -16,10 +17,12 @@ import org.initwatch.runtime.Stacks;
 public final class Waiter {
   private final Standing process;
   private final ThreadSample sample;
+  private final boolean isStartingOrExiting;
 
   Waiter(Standing process, ThreadSample sample) {
     this.process = process;
     this.sample = sample;
+    isStartingOrExiting = Stacks.isStartingOrExiting(process.image(), sample);
   }
 
   public Standing process() {
@@ -57,7 +60,7 @@ public final class Waiter {
 
   /** Whether it is in a load, an initialiser or an exit. */
   boolean isStartingOrExiting() {
-    return Stacks.isStartingOrExiting(process.image(), sample);
+    return isStartingOrExiting;
   }
 
   boolean isImporting() {
@@ -99,5 +102,19 @@ public final class Waiter {
                     + " "
                     + frames.get(segment.innermost()).line())
         .collect(Collectors.joining(" < "));
+  }
+
+  /** Whether its wait is for something that another is known or likely to hold. */
+  boolean mayBeInFirmCycle() {
+    long address = waiting().address();
+    return !waiting().owners().isEmpty()
+        || has(Clue.Kind.RUNNER)
+        || Set.of(Resource.Kind.CHILD, Resource.Kind.ROOM, Resource.Kind.FILE_LOCK)
+            .contains(awaited())
+        || (address != 0
+            && awaitsAThread()
+            && process.threads().stream()
+                .flatMap(other -> other.sample.holds().stream())
+                .anyMatch(hold -> hold.address() == address));
   }
 }

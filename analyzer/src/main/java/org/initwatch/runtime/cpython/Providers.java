@@ -1,18 +1,26 @@
 package org.initwatch.runtime.cpython;
 
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.initwatch.event.Clue;
 import org.initwatch.event.Resource;
 
 /** Notes the threads that could end a wait on a future, a queue or an event, which has no owner. */
 final class Providers {
+  private static final int PROVIDER_LIMIT = 64;
+
   private final Interpreters python;
   private final Variables variables;
 
-  Providers(Interpreters python) {
+  private final Map<Integer, Set<Long>> reach = new HashMap<>();
+
+  Providers(Interpreters python, Variables variables) {
     this.python = python;
-    this.variables = new Variables(python);
+    this.variables = variables;
   }
 
   List<Clue> of(PyThread waiter, PythonWaits.Found awaited) {
@@ -34,16 +42,31 @@ final class Providers {
               frame -> runsTask(frame) && futureOf(frame) == awaited.address());
       return runner.isEmpty() ? those(Clue.Kind.PROVIDER, waiter, Providers::runsTask) : runner;
     }
-    return those(
-            Clue.Kind.PROVIDER,
-            waiter,
-            frame ->
-                awaited.address() != 0
-                    && !PythonFiles.of(frame.code().file()).isSupport()
-                    && variables.of(frame).containsKey(awaited.address()))
-        .stream()
-        .filter(clue -> clue.subject() != waiter.tid())
+    return python.threads().stream()
+        .filter(
+            thread ->
+                !thread.equals(waiter)
+                    && awaited.address() != 0
+                    && reachOf(thread).contains(awaited.address()))
+        .map(thread -> Clue.of(Clue.Kind.PROVIDER, waiter.tid(), thread.tid(), ""))
+        .limit(PROVIDER_LIMIT)
         .toList();
+  }
+
+  // Of a function that calls itself, the innermost call will do.
+  private Set<Long> reachOf(PyThread thread) {
+    return reach.computeIfAbsent(
+        thread.tid(),
+        unused -> {
+          Set<Long> objects = new HashSet<>();
+          Set<PyCode> seen = new HashSet<>();
+          for (PyFrame frame : thread.knownFrames()) {
+            if (seen.add(frame.code()) && !PythonFiles.of(frame.code().file()).isSupport()) {
+              objects.addAll(variables.of(frame).keySet());
+            }
+          }
+          return objects;
+        });
   }
 
   private List<Clue> those(Clue.Kind kind, PyThread waiter, Predicate<PyFrame> sign) {

@@ -24,6 +24,7 @@ final class PythonSurvey {
   private final boolean isForReport;
   private final ThreadObjects threadObjects;
   private final ForkRemains fork;
+  private final Variables variables;
   private final Providers providers;
   private final List<ThreadSample> given;
 
@@ -36,7 +37,8 @@ final class PythonSurvey {
     isForReport = python.process().isForReport();
     threadObjects = new ThreadObjects(python);
     fork = new ForkRemains(python);
-    providers = new Providers(python);
+    variables = new Variables(python);
+    providers = new Providers(python, variables);
     threads.forEach(thread -> samples.put(thread.tid(), thread));
   }
 
@@ -124,7 +126,7 @@ final class PythonSurvey {
                     wait -> update(thread.tid(), sample -> sample.with(wait)),
                     () -> others.put(thread, sleep)));
     List<ThreadSample> live = samples.values().stream().filter(it -> it.tid() > 0).toList();
-    PythonWaits waits = new PythonWaits(python, threadObjects, fork, live);
+    PythonWaits waits = new PythonWaits(python, variables, threadObjects, fork, live);
     others.forEach(
         (thread, sleep) -> {
           List<Frame> frames = Objects.requireNonNull(samples.get(thread.tid())).frames();

@@ -35,6 +35,7 @@ final class PythonWaits {
 
   PythonWaits(
       Interpreters python,
+      Variables variables,
       ThreadObjects threadObjects,
       ForkRemains fork,
       List<ThreadSample> samples) {
@@ -42,7 +43,7 @@ final class PythonWaits {
     this.objects = python.objects();
     this.threadObjects = threadObjects;
     this.fork = fork;
-    variables = new Variables(python);
+    this.variables = variables;
     claims = new Claims(python, variables);
     plainLocks = new PlainLocks(python, claims, fork, samples);
   }

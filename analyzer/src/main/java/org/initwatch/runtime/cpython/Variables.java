@@ -3,6 +3,7 @@ package org.initwatch.runtime.cpython;
 import static org.initwatch.runtime.cpython.DamagedObjectException.unlessDamaged;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,9 @@ final class Variables {
 
   /** As the innermost frame outside the standard library calls it, or else any frame. */
   String nameOf(long object, PyThread thread) {
+    Set<PyCode> seen = new HashSet<>();
     return thread.knownFrames().stream()
-        .filter(frame -> !PythonFiles.of(frame.code().file()).isSupport())
+        .filter(frame -> seen.add(frame.code()) && !PythonFiles.of(frame.code().file()).isSupport())
         .map(frame -> nameOf(object, frame))
         .filter(name -> !name.isEmpty())
         .findFirst()
