@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Outcome;
 import org.initwatch.event.Resource;
+import org.initwatch.event.ThreadSample;
 import org.jspecify.annotations.Nullable;
 
 /** One program in one process: from exec or fork to the next exec or the end. */
@@ -45,6 +47,7 @@ public final class ProcessImage {
   long lastTime;
   Event.@Nullable Snapshot snapshot;
   Event.@Nullable Survey survey;
+  private @Nullable IdentityHashMap<ThreadSample, List<Span>> spansWhenSeen;
   final Deque<Event.ChildKilled> killedChildren = new ArrayDeque<>(0);
   @Nullable Integer waitStatus;
   @Nullable Entry fatalSignal;
@@ -164,6 +167,19 @@ public final class ProcessImage {
   public List<Span> openSpans(int tid) {
     ThreadHistory thread = threads.get(tid);
     return thread == null ? List.of() : thread.openSpans();
+  }
+
+  /** The same as it was then, for a thread of the latest snapshot or survey. */
+  public List<Span> openSpans(ThreadSample thread) {
+    List<Span> then = spansWhenSeen == null ? null : spansWhenSeen.get(thread);
+    return then == null ? openSpans(thread.tid()) : then;
+  }
+
+  // A process that has only stalled may go on.
+  void noteSpansOf(Event.Snapshot seen) {
+    IdentityHashMap<ThreadSample, List<Span>> now = new IdentityHashMap<>(seen.threads().size());
+    seen.threads().forEach(thread -> now.put(thread, List.copyOf(openSpans(thread.tid()))));
+    spansWhenSeen = now;
   }
 
   public LockOrder lockOrder() {

@@ -93,8 +93,10 @@ public final class RunBuilder implements Consumer<Entry> {
       image.waitStatus = end.status();
     } else if (event instanceof Event.Snapshot snapshot) {
       image.snapshot = snapshot;
+      image.noteSpansOf(snapshot);
     } else if (event instanceof Event.Survey survey) {
       image.survey = survey;
+      image.noteSpansOf(survey.snapshot());
     } else if (event instanceof Event.ChildKilled killed) {
       if (Signals.has(Signals.VIOLENT, killed.signal())) {
         image.killedChildren.add(killed);

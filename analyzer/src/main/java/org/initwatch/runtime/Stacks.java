@@ -154,7 +154,7 @@ public final class Stacks {
   /** A thread's open activities, less those that its stack shows it has left by a throw or jump. */
   public static List<Span> liveSpans(ProcessImage image, ThreadSample thread) {
     long stack = thread.frames().isEmpty() ? 0 : thread.frames().get(0).stack();
-    return image.openSpans(thread.tid()).stream()
+    return image.openSpans(thread).stream()
         .filter(
             span ->
                 span.stack() == 0 || (span.stack() >= stack && !hasReturned(span, thread.frames())))

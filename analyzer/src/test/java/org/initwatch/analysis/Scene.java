@@ -125,6 +125,11 @@ final class Scene {
             stack(calls)));
   }
 
+  /** So that the next analysis adds no snapshot. */
+  void forgetThreads() {
+    threads.clear();
+  }
+
   List<Finding> findings() {
     return analysis().findings();
   }
@@ -140,7 +145,7 @@ final class Scene {
               mapsDevice,
               forked,
               allThreads,
-              threads,
+              List.copyOf(threads),
               programSignals,
               alarmSet,
               idlesOnItsOwn,

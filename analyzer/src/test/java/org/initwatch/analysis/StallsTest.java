@@ -3,6 +3,7 @@ package org.initwatch.analysis;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.List;
+import org.initwatch.event.Activity;
 import org.initwatch.event.Clue;
 import org.initwatch.event.Event;
 import org.initwatch.event.Resource;
@@ -85,6 +86,17 @@ class StallsTest {
     assertEquals(Cause.of(Cause.Kind.OTHER_PROCESS, "make", 201), stall().cause());
     assertEquals(
         List.of(new Advice.ChildKilled(200, 11)), scene.findings().get(0).advice().triggers());
+  }
+
+  @Test
+  void whatAProcessDoesAfterItWasSeenIsNoPartOfItsStall() {
+    mainWaits(Resource.CONDITION, "app:main");
+    stall();
+    scene.forgetThreads();
+
+    scene.begin(Activity.EXIT, 0, "", "", "");
+
+    assertEquals(List.of(), stall().open());
   }
 
   @Test

@@ -48,7 +48,7 @@ class StallsIT {
   void aStallEndsAtItsCause(String name) throws Exception {
     String row =
         STALLS.lines().filter(each -> each.startsWith(name + " ")).findFirst().orElseThrow();
-    String[] cells = Python.withLines(row).split(" \\| ");
+    String[] cells = Python.withLines(row).split(" \\| ", -1);
 
     Product.Result result =
         finish(start(name, "run", "--stall-after", "1", "--json", scratch + "/json"));

@@ -64,7 +64,10 @@ public record Trail(List<Waiter> threads, List<Link> links, Cause cause) {
         threads.stream()
             .flatMap(thread -> thread.process().threads().stream())
             .anyMatch(thread -> thread.awaited() == Resource.Kind.REQUEST);
-    if (isFirmCycle() || cause.kind() == Cause.Kind.IDLES) {
+    // A pager may read the rest of the output an hour later.
+    boolean isPaged =
+        cause.kind() == Cause.Kind.OTHER_PROCESS && last().awaited() == Resource.Kind.ROOM;
+    if (isFirmCycle() || cause.kind() == Cause.Kind.IDLES || isPaged) {
       return isFirmCycle();
     }
     // A whole program may run inside an import, or in threads that outlive its main function.

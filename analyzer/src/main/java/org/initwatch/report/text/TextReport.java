@@ -3,7 +3,9 @@ package org.initwatch.report.text;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.analysis.RealNames;
@@ -89,11 +91,7 @@ public final class TextReport {
     line("");
     field("Test", finding.origins().get(0).test());
     field("Ranks", Ranks.others(finding, analysis));
-    field(
-        "Links",
-        RealNames.of(finding, analysis).entrySet().stream()
-            .map(link -> link.getKey() + " is " + link.getValue())
-            .collect(Collectors.joining("; ")));
+    field("Links", links(RealNames.of(finding, analysis)));
     AdviceWords.triggers(finding).forEach(trigger -> field("Trigger", trigger));
     field("Fix", AdviceWords.fix(finding));
     field("Try now", AdviceWords.tryNow(finding));
@@ -119,6 +117,19 @@ public final class TextReport {
           .forEach(this::line);
     }
     line("");
+  }
+
+  private static String links(Map<String, String> realNames) {
+    Map<String, List<String>> byTarget =
+        realNames.keySet().stream()
+            .collect(Collectors.groupingBy(realNames::get, TreeMap::new, Collectors.toList()));
+    return byTarget.entrySet().stream()
+        .map(
+            each ->
+                String.join(", ", each.getValue())
+                    + (each.getValue().size() > 1 ? " are " : " is ")
+                    + each.getKey())
+        .collect(Collectors.joining("; "));
   }
 
   private void bystanders(Finding finding, ThreadTitles titles) {
