@@ -15,6 +15,7 @@
     <trust.tag>trust</trust.tag>
     <trust.whole>false</trust.whole>
     <pythons/>
+    <newest.also>nothing</newest.also>
     <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
   </properties>
 
@@ -118,7 +119,7 @@
   </build>
 
   <profiles>
-    <!-- Runs the tests of Java's waits and of the agent again; ./test names the JDK. -->
+    <!-- Runs the tests of Java's waits again; ./test names the JDK. -->
     <profile>
       <id>newest-jdk</id>
       <activation>
@@ -141,7 +142,7 @@
                   <jvm>${newest.jdk}/bin/java</jvm>
                   <includes>
                     <include>**/JvmWaitsIT.java</include>
-                    <include>**/AgentIT.java</include>
+                    <include>**/${newest.also}.java</include>
                   </includes>
                   <reportNameSuffix>newest-jdk</reportNameSuffix>
                 </configuration>
@@ -165,11 +166,12 @@
         <pythons>3.9 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t</pythons>
       </properties>
     </profile>
-    <!-- Adds the long runs of docs/safety.md at full size. -->
+    <!-- Adds the long runs of docs/safety.md at full size, and the slower tests of the agent. -->
     <profile>
       <id>long-runs</id>
       <properties>
         <long-runs.tag>nothing</long-runs.tag>
+        <newest.also>AgentIT</newest.also>
       </properties>
     </profile>
     <!-- Runs all of docs/trust.md in place of its sample. -->

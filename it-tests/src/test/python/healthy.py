@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import types
 
 from scenario import keeping, releasing, run, start
 
@@ -41,6 +42,18 @@ def released_by_a_third():
     start("rescuer", rescue)
     start("other", nest, second, first)
     nest(first, second)
+
+
+def released_from_afar():
+    app = types.SimpleNamespace(state=types.SimpleNamespace(locks={"a": threading.Lock()}))
+
+    def rescue():
+        time.sleep(LONG)
+        app.state.locks["a"].release()
+
+    start("rescuer", rescue)
+    with contextlib.suppress(RuntimeError), app.state.locks["a"], app.state.locks["a"]:
+        pass
 
 
 def released_inside_with():

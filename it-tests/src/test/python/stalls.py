@@ -1,10 +1,12 @@
 """Hangs that cannot be proved, and programs that are only slow or idle."""
 import concurrent.futures
+import ctypes
 import fcntl
 import multiprocessing
 import os
 import queue
 import resource
+import select
 import signal
 import socket
 import subprocess
@@ -13,7 +15,7 @@ import tempfile
 import threading
 import time
 
-from scenario import run, start
+from scenario import releasing, run, start
 
 SLOW = 3.5
 forking = multiprocessing.get_context("fork")
@@ -165,10 +167,32 @@ def receives_slowly():
         pass
 
 
-def naps_and_ends():
+def is_fed_slowly():
+    jobs = queue.Queue()
+    start("feeder", lambda: (trickle(jobs.put), jobs.put(None)))
+    while jobs.get(timeout=60):
+        pass
+
+
+def sends_between_naps():
+    server = socket.create_server(("127.0.0.1", 0))
+    client = socket.create_connection(server.getsockname())
+    far = server.accept()[0]
+    trickle(lambda byte: (client.sendall(byte * 20000), far.recv(20000, socket.MSG_WAITALL)))
+
+
+def unreaped_crash():
+    if os.fork() == 0:
+        os.abort()  # @aborts
+    queue.Queue().get()
+
+
+def naps_and_polls():
+    epoll = select.epoll()
+    event = ctypes.create_string_buffer(16)
     for _ in range(int(SLOW / 0.05)):
-        os.path.exists("never-made")
-        time.sleep(0.05)
+        time.sleep(0.03)
+        assert releasing.epoll_wait(epoll.fileno(), event, 1, 20) == 0
 
 
 def stuck_import():

@@ -152,7 +152,11 @@ public record Analysis(
 
   private boolean bearsOnFinding(Run run, Event.Gap gap) {
     return findings.stream()
-        .flatMap(finding -> finding.origins().stream())
-        .anyMatch(origin -> gap.equals(run.whyUnwatched(origin.pid())));
+        .flatMap(
+            finding ->
+                Stream.concat(
+                    finding.origins().stream().map(Finding.Origin::pid),
+                    finding.threads().stream().map(Finding.Actor::pid)))
+        .anyMatch(pid -> gap.equals(run.whyUnwatched(pid)));
   }
 }

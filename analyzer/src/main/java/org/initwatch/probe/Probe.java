@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.initwatch.event.Event;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
@@ -81,6 +82,10 @@ public final class Probe {
     return progress.sample(foreground, image);
   }
 
+  public boolean hasProgressedOutside() {
+    return progress.sampleOutside();
+  }
+
   /** What the last look could not read. */
   public List<String> limits() {
     return limits;
@@ -102,7 +107,8 @@ public final class Probe {
 
   /** Null if the process has ended, or may not or could not be read. */
   public Event.@Nullable Snapshot look(@Nullable ProcessImage image, Depth depth) {
-    Map<Integer, Sighting> now = sleeping.sight(waitsForLock || depth.isOverview());
+    Map<Integer, Sighting> now =
+        sleeping.sight(depth.isOverview() ? call -> true : napsThatMatter());
     if (now.isEmpty()) {
       return null;
     }
@@ -124,7 +130,7 @@ public final class Probe {
     Look look = new Look(process, now, depth, stuck);
     List<ThreadSample> described = look.describe(sleeping, running);
     Handlers handlers = look.handlers(described);
-    Map<Integer, Sighting> after = sleeping.sight(waitsForLock);
+    Map<Integer, Sighting> after = sleeping.sight(napsThatMatter());
     Event.Snapshot snapshot = look.snapshot(described, handlers, after, running);
     sleeping.remember(after, look.states());
     waitsForLock =
@@ -148,5 +154,9 @@ public final class Probe {
         depth == Depth.LIGHT ? snapshot.threads() : ReadableStacks.of(process, snapshot.threads()),
         awaitsAlarm,
         process.background());
+  }
+
+  private @Nullable Predicate<SystemCall> napsThatMatter() {
+    return waitsForLock ? SystemCall::isTimedFutexWait : null;
   }
 }

@@ -11,6 +11,7 @@ import org.initwatch.process.Memory;
 import org.initwatch.process.ProcessView;
 import org.initwatch.process.ShimState;
 import org.initwatch.process.Sleeps;
+import org.initwatch.process.Surroundings;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.Work;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ final class Progress {
   private Map<Integer, Mark> marks = Map.of();
   private Work total = Work.NONE;
   private long time;
+  private long networkBytes;
+  private long networkTime;
 
   /**
    * A thread at one moment.
@@ -45,8 +48,24 @@ final class Progress {
     this.view = view;
   }
 
+  /** Whether its GPU or its sockets are at work, which no thread's counter shows. It costs more. */
+  boolean sampleOutside() {
+    Surroundings around = view.surroundings();
+    long now = view.nanoTime();
+    long bytes = around.networkBytes();
+    boolean transfers =
+        networkTime != 0
+            && Math.abs(bytes - networkBytes) * 1e9 > (double) BYTES_A_SECOND * (now - networkTime);
+    networkBytes = bytes;
+    networkTime = now;
+    return transfers || around.mayUseBusyGpu();
+  }
+
   /** Since the last call. The first says yes. */
   boolean sample(Foreground foreground, @Nullable ProcessImage image) {
+    if (view.status(view.pid()).hasEnded() && view.threads().size() <= 1) {
+      return false;
+    }
     Map<Integer, Mark> before = marks;
     long start = time;
     time = view.nanoTime();
@@ -142,7 +161,8 @@ final class Progress {
 
   // A poll reads a little, and a heartbeat writes a little.
   private static boolean transfers(Work done, boolean isAwaited, Mark then, long nanos) {
-    return (isAwaited && done.bytesWritten() + (then.limit == 0 ? 0 : done.bytesRead()) > 0)
+    return (isAwaited
+            && done.bytesWritten() + (then.limit == Sleeps.FOR_EVER ? done.bytesRead() : 0) > 0)
         || (done.bytesRead() + done.bytesWritten()) * 1e9 > (double) BYTES_A_SECOND * nanos;
   }
 

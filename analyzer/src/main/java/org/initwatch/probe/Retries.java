@@ -16,6 +16,7 @@ import org.initwatch.process.Sleeps;
 import org.initwatch.process.Surroundings;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.Tracer;
+import org.initwatch.process.Work;
 import org.initwatch.runtime.ProbedProcess;
 import org.initwatch.runtime.Stacks;
 import org.jspecify.annotations.Nullable;
@@ -101,7 +102,7 @@ final class Retries {
 
   private List<Attempt> follow(int tid, long nap) {
     List<Attempt> attempts = new ArrayList<>();
-    Sighting fresh = isDoomed || nap < 0 ? null : freshNap(tid);
+    Sighting fresh = isDoomed || nap < 0 ? null : quietNap(tid);
     long since = view.nanoTime();
     view.tracer()
         .followCalls(
@@ -123,6 +124,13 @@ final class Retries {
                       < NAPS;
             });
     return attempts;
+  }
+
+  // A loop that writes is at work, and an ignored signal could cut a traced write short.
+  private @Nullable Sighting quietNap(int tid) {
+    Work before = view.work(tid);
+    Sighting fresh = freshNap(tid);
+    return view.work(tid).less(before).bytesWritten() == 0 ? fresh : null;
   }
 
   // A stop is harmless inside a nap, so one must have time to come before the nap ends.

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
@@ -15,6 +16,7 @@ import org.initwatch.process.SystemCall;
 import org.initwatch.process.Unwinder;
 import org.initwatch.runtime.ProbedProcess;
 import org.initwatch.runtime.glibc.GlibcWaits;
+import org.jspecify.annotations.Nullable;
 
 /** Follows one process's threads from look to look, to tell which stay in one wait, and where. */
 final class SleepingThreads {
@@ -32,13 +34,15 @@ final class SleepingThreads {
     this.view = view;
   }
 
-  /** Every live thread. With {@code patience}, one that naps is given a moment to fall asleep. */
-  Map<Integer, Sighting> sight(boolean patience) {
+  /**
+   * Every live thread. One whose last call was such a nap is given a moment to fall asleep again.
+   */
+  Map<Integer, Sighting> sight(@Nullable Predicate<SystemCall> naps) {
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();
     for (int tid : view.threads()) {
       Sighting sighting = Sighting.of(view, tid);
       for (int retry = 0;
-          patience && retry < NAP_RETRIES && isBetweenSleeps(tid, sighting);
+          naps != null && retry < NAP_RETRIES && isBetweenSleeps(tid, sighting, naps);
           retry++) {
         view.pause(2_000_000);
         sighting = Sighting.of(view, tid);
@@ -52,11 +56,10 @@ final class SleepingThreads {
 
   // A busy machine leaves a thread runnable for long between two naps, as in a wait for the GIL.
   // A sampling profiler stops it again and again.
-  private boolean isBetweenSleeps(int tid, Sighting now) {
+  private boolean isBetweenSleeps(int tid, Sighting now, Predicate<SystemCall> naps) {
     Sighting before = previous.get(tid);
     SystemCall call = before == null ? null : before.call();
-    return now.status().isTraced()
-        || (now.call() == null && call != null && call.isTimedFutexWait());
+    return now.status().isTraced() || (now.call() == null && call != null && naps.test(call));
   }
 
   /** Ends a look, with what was seen at its end and the shim's states by own id. */

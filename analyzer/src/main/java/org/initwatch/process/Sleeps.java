@@ -10,6 +10,8 @@ public final class Sleeps {
   private static final int TIMER_ABSTIME = 1;
   private static final int CLOCK_MONOTONIC = 1;
 
+  private static final int FUTEX_CLOCK_REALTIME = 256;
+
   private Sleeps() {}
 
   /** Whether it waits for nothing but time. */
@@ -22,14 +24,16 @@ public final class Sleeps {
     };
   }
 
-  /** Whether {@link #limitOf} gives the time left, and not the whole time. */
-  public static boolean hasDeadline(String name, SystemCall call) {
+  private static boolean hasDeadline(String name, SystemCall call) {
     return name.equals("clock_nanosleep")
         && call.arguments().get(0) == CLOCK_MONOTONIC
         && call.arguments().get(1) == TIMER_ABSTIME;
   }
 
-  /** In nanoseconds. Zero if it has a limit that cannot be told. */
+  /**
+   * In nanoseconds: the whole time, or what is left to a deadline. Zero if it has a limit that
+   * cannot be told.
+   */
   public static long limitOf(String name, SystemCall call, Memory memory, long now) {
     List<Long> arguments = call.arguments();
     return switch (name) {
@@ -44,10 +48,22 @@ public final class Sleeps {
       case "epoll_pwait2" -> timeAt(memory, arguments.get(3), 1);
       case "poll" -> millis(arguments.get(2));
       case "epoll_wait", "epoll_pwait" -> millis(arguments.get(3));
-      case "futex" -> call.isUntimedFutexWait() ? FOR_EVER : 0;
+      case "futex" ->
+          !call.isTimedFutexWait()
+              ? FOR_EVER
+              : Math.max(0, timeAt(memory, arguments.get(3), 1) - clockOf(call, now));
       case "sigtimedwait", "semtimedop", "restart_syscall" -> 0;
       default -> FOR_EVER;
     };
+  }
+
+  /** What a futex wait's time counts from. */
+  private static long clockOf(SystemCall futex, long now) {
+    return futex.isPlainWait()
+        ? 0
+        : (futex.arguments().get(1) & FUTEX_CLOCK_REALTIME) == 0
+            ? now
+            : System.currentTimeMillis() * 1_000_000;
   }
 
   private static long millis(long count) {

@@ -66,6 +66,11 @@ public interface Surroundings {
     return "";
   }
 
+  /** What its open TCP connections have sent and received. */
+  default long networkBytes() {
+    return 0;
+  }
+
   /** Whether it has a GPU open that is not known to be idle. */
   default boolean mayUseBusyGpu() {
     return false;

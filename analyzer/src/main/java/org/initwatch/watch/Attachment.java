@@ -64,7 +64,7 @@ public final class Attachment {
         }
       }
       if (!found && limit != null) {
-        patrol.takeStock(tree.members(), Depth.SURVEY, new Event.Timeout(limit.toMillis()));
+        patrol.takeStock(tree.livingMembers(), Depth.SURVEY, new Event.Timeout(limit.toMillis()));
       } else if (!found) {
         patrol.survey(tree.members(), Depth.SURVEY, 0).forEach(recording::add);
       }

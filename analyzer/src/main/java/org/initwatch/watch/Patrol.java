@@ -163,8 +163,8 @@ final class Patrol {
     return probes.computeIfAbsent(pid, this::newProbe).hasProgressed(imageOf(pid));
   }
 
-  boolean mayUseBusyGpu(int pid) {
-    return processes.view(pid).surroundings().mayUseBusyGpu();
+  boolean hasProgressedOutside(int pid) {
+    return probes.computeIfAbsent(pid, this::newProbe).hasProgressedOutside();
   }
 
   private Event.@Nullable Snapshot look(int pid, Probe probe, Depth depth) {

@@ -49,7 +49,12 @@ final class ProcessTree {
     return membersAbove(pid -> false);
   }
 
-  /** The same, less what an inner {@code initwatch run} watches: its options decide there. */
+  /** The same, less those that have ended and have not been waited for. */
+  List<Integer> livingMembers() {
+    return members().stream().filter(Procfs::isAlive).toList();
+  }
+
+  /** All but what an inner {@code initwatch run} watches: its options decide there. */
   List<Integer> unguardedMembers() {
     return membersAbove(pid -> Procfs.executable(pid).endsWith("/bin/initwatch"));
   }
@@ -81,7 +86,7 @@ final class ProcessTree {
    */
   void kill(Runnable reap) {
     for (int round = 0; round < KILL_ROUNDS; round++) {
-      List<Integer> alive = members().stream().filter(Procfs::isAlive).toList();
+      List<Integer> alive = livingMembers();
       if (alive.isEmpty()) {
         return;
       }

@@ -4,9 +4,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
@@ -66,8 +64,7 @@ public final class Watcher {
     tracer = new PtraceTracer(journal::noteStepped);
     tree = command.tree();
     patrol = new Patrol(recording, new LiveProcesses(tracer));
-    Duration limit = Objects.requireNonNullElse(options.stallAfter(), Suspicions.AFTER);
-    idleness = new Idleness(patrol, Collections.min(List.of(limit, Suspicions.AFTER)).toNanos());
+    idleness = new Idleness(patrol, options.stallAfter());
     suspicions = new Suspicions(recording, patrol, announcer);
   }
 
@@ -169,7 +166,8 @@ public final class Watcher {
       LockSupport.parkNanos(LAST_LOOK_GAP);
     }
     recording.drain();
-    patrol.takeStock(tree.members(), options.killOnStall() ? Depth.LAST : Depth.SURVEY, passed);
+    patrol.takeStock(
+        tree.livingMembers(), options.killOnStall() ? Depth.LAST : Depth.SURVEY, passed);
   }
 
   private int conclude(End end) {

@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.initwatch.it.JavaPrograms.Watched;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real Java programs behave under initwatch as they do without it. */
+@Tag("long-runs")
 class JavaLibrariesIT {
   @TempDir Path scratch;
 

@@ -78,6 +78,7 @@ class ProfilersIT {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("pairings")
+  @Tag("trust")
   void aHealthyProgramIsProfiled(Pairing pairing) throws Exception {
     assertProfiled(pairing);
   }

@@ -52,6 +52,7 @@ class PythonWaitsIT {
             "lock_as_signal",
             "signal_inside_with",
             "released_by_a_third",
+            "released_from_afar",
             "released_inside_with",
             "condition_gives_up_its_lock",
             "after_a_with_has_ended",

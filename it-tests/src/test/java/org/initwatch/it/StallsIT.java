@@ -30,6 +30,7 @@ class StallsIT {
       locked_file | cycle | (stalls.py:@runs_flock) <- fix this | the lock on / | release the lock
       shared_lock | cycle | that processes share (stalls.py:@shares)
       killed_worker | dead-child | killed by SIGKILL | a result from a pool
+      unreaped_crash | dead-child | got SIGABRT (stalls.py:@aborts)
       odd_worker | polls | stalls.py:@polls | ; 4 threads alike
       chatty_heartbeat | polls | /python/never-made, which does not exist
       no_descriptors | retries | tries socket again and again, and gets EMFILE | RLIMIT_NOFILE (ulimit -n) is 3
@@ -69,16 +70,23 @@ class StallsIT {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"computes_in_a_thread", "child_computes", "writes_slowly", "receives_slowly"})
+      strings = {
+        "computes_in_a_thread",
+        "child_computes",
+        "writes_slowly",
+        "receives_slowly",
+        "is_fed_slowly",
+        "sends_between_naps"
+      })
   void slowWorkIsProgress(String name) throws Exception {
     assertEquals(
         new Product.Result(0, "", ""), finish(start(name, "run", "--stall-after", "1500ms")));
   }
 
   @Test
-  void aStallThatIsKeptIsToldOnceAndTheCommandsStatusStands() throws Exception {
+  void aStallThatIsKeptIsToldOnceAndTheCommandGoesOnUnharmed() throws Exception {
     Product.Result result =
-        finish(start("naps_and_ends", "run", "--timeout", "1", "--on-stall", "keep"));
+        finish(start("naps_and_polls", "run", "--timeout", "1", "--on-stall", "keep"));
 
     assertEquals(0, result.status(), result.toString());
     assertEquals(2, result.err().split("STALL", -1).length, result.toString());

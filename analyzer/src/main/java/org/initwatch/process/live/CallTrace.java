@@ -9,7 +9,10 @@ import org.initwatch.binary.NativeLibraries;
 import org.initwatch.process.Architecture;
 import org.initwatch.process.Tracer;
 
-/** Runs a stopped thread from one system call to the next. Such stops cut no call short. */
+/**
+ * Runs a stopped thread from one system call to the next. Such stops cut no call short. Letting go
+ * at a call's entry would, as a signal does, so a thread is let go at an exit.
+ */
 final class CallTrace {
   /** The signal of a stop at a call. */
   static final int CALL_STOP = 0x85;
@@ -23,6 +26,7 @@ final class CallTrace {
   private static final int PTRACE_O_TRACESYSGOOD = 1;
   private static final int WAIT_ALL_KINDS_NO_HANG = 0x40000001;
   private static final int AT_ENTRY = -38;
+  private static final int INTERRUPTED = -4;
   private static final long GRACE = 200_000_000;
 
   /** They end by themselves, or go on after a stop as if there had been none. */
@@ -30,9 +34,8 @@ final class CallTrace {
       Pattern.compile(
           "(clock_)?nanosleep|p?select|p?poll|futex|sched_yield|restart_syscall|m(un|re)?map|mprotect|brk|[lf]?stat(at|x)?|f?access(at2?)?|open(at)?|mkdir(at)?|flock|clone3?");
 
-  /** They fail for a signal that only a traced thread notices, or do otherwise when traced. */
-  private static final Pattern TOUCHY =
-      Pattern.compile("epoll.*|sigtimedwait|sem(timed)?op|execve(at)?|ptrace|vfork");
+  /** They do otherwise when traced, and start again by themselves if let go at their entry. */
+  private static final Pattern NOT_TRACED = Pattern.compile("execve(at)?|ptrace|vfork");
 
   private final NativeLibraries.C c;
   private final int tid;
@@ -54,37 +57,56 @@ final class CallTrace {
     return Objects.requireNonNullElse(LiveProcess.ARCHITECTURE.nameOfCall(call), "");
   }
 
-  /** False if the thread is still in a call, at whose end it will stop. */
+  /** False if the thread is under way, and will stop at its next entry or exit. */
   boolean follow(long nanos, Predicate<Tracer.MadeCall> goOn) {
     long end = System.nanoTime() + nanos;
     c.ptrace(PTRACE_SETOPTIONS, tid, 0, PTRACE_O_TRACESYSGOOD);
     long current = -1;
     List<Long> arguments = List.of();
-    while (System.nanoTime() - end < 0 && c.ptrace(PTRACE_SYSCALL, tid, 0, 0) == 0) {
-      if (!awaitStop(end)) {
-        return survivesStop(current)
+    while (c.ptrace(PTRACE_SYSCALL, tid, 0, 0) == 0) {
+      if (!awaitStop(end + GRACE)) {
+        return current >= 0
+            && survivesStop(current)
             && c.ptrace(PTRACE_INTERRUPT, tid, 0, 0) == 0
-            && awaitStop(end + GRACE);
+            && awaitStop(end + 2 * GRACE);
       }
-      if (status[0] != (CALL_STOP << 8 | 0x7f)
-          || c.ptrace(PTRACE_GETREGS, tid, 0, registers) != 0) {
+      if (!readCallStop()) {
         break;
       }
-      long result = registers[LAYOUT.result()];
-      if (current < 0 && result == AT_ENTRY) {
+      if (current < 0 && isAtEntry()) {
         current = registers[LAYOUT.systemCall()];
         arguments = LAYOUT.arguments().stream().map(index -> registers[index]).toList();
-        if (TOUCHY.matcher(nameOf(current)).matches()) {
+        if (NOT_TRACED.matcher(nameOf(current)).matches()) {
           break;
         }
-      } else if (current >= 0
-          && !goOn.test(new Tracer.MadeCall(nameOf(current), arguments, result))) {
-        break;
       } else {
+        // A signal that the program ignores wakes a traced thread. The release mends that.
+        long result = registers[LAYOUT.result()];
+        if (result == INTERRUPTED
+            || System.nanoTime() - end > 0
+            || !goOn.test(new Tracer.MadeCall(nameOf(current), arguments, result))) {
+          break;
+        }
         current = -1;
       }
     }
     return true;
+  }
+
+  /** If the thread has stopped at an entry, lets it go on to the exit, and says so. */
+  boolean passEntry() {
+    return readCallStop()
+        && isAtEntry()
+        && !NOT_TRACED.matcher(nameOf(registers[LAYOUT.systemCall()])).matches()
+        && c.ptrace(PTRACE_SYSCALL, tid, 0, 0) == 0;
+  }
+
+  private boolean readCallStop() {
+    return status[0] == (CALL_STOP << 8 | 0x7f) && c.ptrace(PTRACE_GETREGS, tid, 0, registers) == 0;
+  }
+
+  private boolean isAtEntry() {
+    return registers[LAYOUT.result()] == AT_ENTRY;
   }
 
   private boolean awaitStop(long end) {

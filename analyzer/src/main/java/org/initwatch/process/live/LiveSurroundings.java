@@ -6,10 +6,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.Surroundings;
@@ -166,6 +168,17 @@ final class LiveSurroundings implements Surroundings {
   @Override
   public String workingFolder() {
     return Procfs.link(pid, "cwd");
+  }
+
+  @Override
+  public long networkBytes() {
+    Set<Long> inodes =
+        Procfs.numbersIn("/proc/" + pid + "/fd").stream()
+            .map(descriptor -> NAMELESS.matcher(targetOf(descriptor)))
+            .filter(target -> target.matches() && target.group(1).equals("socket"))
+            .map(target -> Long.parseLong(target.group(2)))
+            .collect(Collectors.toSet());
+    return inodes.isEmpty() ? 0 : SocketDiagnostics.bytesOfTcp(inodes);
   }
 
   @Override

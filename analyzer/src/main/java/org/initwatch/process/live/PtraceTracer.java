@@ -162,6 +162,9 @@ public final class PtraceTracer implements Tracer {
     for (int tid : List.copyOf(late)) {
       Held held = c == null ? null : new Held(c, tid);
       int waited = held == null ? -1 : held.await(WAIT_NO_HANG);
+      if (held != null && waited > 0 && new CallTrace(held.c, tid, held.status).passEntry()) {
+        continue;
+      }
       if (held != null && waited > 0) {
         held.useAndRelease(stopped -> stopped.inspect(stop -> {}));
       }
@@ -225,6 +228,9 @@ public final class PtraceTracer implements Tracer {
       staysStopped = isDoomed && !isWhole;
       if (isPlainStop && isWhole) {
         isUnderWay = !new CallTrace(c, tid, status).follow(nanos, goOn);
+        if (!isUnderWay) {
+          read();
+        }
       }
     }
 
@@ -314,8 +320,7 @@ public final class PtraceTracer implements Tracer {
       // epoll_wait and a few others fail when stopped. This makes the kernel try them again,
       // unless a signal handler runs, in which case they would have failed anyway. close has
       // released its descriptor even when it says EINTR.
-      if (isEvent()
-          && signal() == SIGTRAP
+      if (((isEvent() && signal() == SIGTRAP) || signal() == CallTrace.CALL_STOP)
           && general[LAYOUT.result()] == -EINTR
           && call != SystemCall.Kind.NONE
           && call != SystemCall.Kind.CLOSE) {

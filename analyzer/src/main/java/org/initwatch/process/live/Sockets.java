@@ -28,12 +28,15 @@ final class Sockets {
   private final Map<Long, String[]> tcp = new HashMap<>();
   private final Map<Long, String[]> udp = new HashMap<>();
 
+  private final Map<String, Long> byEnds = new HashMap<>();
+
   Sockets(int pid) {
     unix = rows(pid, "unix", UNIX_INODE);
     for (String version : List.of("", "6")) {
       tcp.putAll(rows(pid, "tcp" + version, INODE));
       udp.putAll(rows(pid, "udp" + version, INODE));
     }
+    tcp.forEach((inode, row) -> byEnds.put(plain(row[LOCAL]) + plain(row[REMOTE]), inode));
   }
 
   private static Map<Long, String[]> rows(int pid, String table, int inode) {
@@ -73,13 +76,13 @@ final class Sockets {
   long peerOf(long inode) {
     String[] own = tcp.get(inode);
     return own == null
-        ? UnixPeers.of(inode)
-        : tcp.entrySet().stream()
-            .filter(other -> address(other.getValue()[LOCAL]).equals(address(own[REMOTE])))
-            .filter(other -> address(other.getValue()[REMOTE]).equals(address(own[LOCAL])))
-            .mapToLong(Map.Entry::getKey)
-            .findFirst()
-            .orElse(0);
+        ? SocketDiagnostics.peerOf(inode)
+        : byEnds.getOrDefault(plain(own[REMOTE]) + plain(own[LOCAL]), 0L);
+  }
+
+  // One end may know an address of version 4 by its form in version 6.
+  private static String plain(String hexadecimal) {
+    return hexadecimal.replace("0000000000000000FFFF0000", "");
   }
 
   // Each word of the address is printed as a number in the host's byte order.

@@ -72,7 +72,7 @@ final class PlainLocks {
     if (holder.thread().equals(waiter)
         && samples.size() > 1
         && top != null
-        && claims.calls(top, "acquire", lock)) {
+        && top.code().uses("acquire")) {
       return false;
     }
     return python.threads().stream()

@@ -139,7 +139,7 @@ final class PythonWaits {
     int tid = ThreadBlocks.threadWith(objects.memory(), handle);
     return python
         .withHandle(handle)
-        .or(() -> fork.withHandle(handle))
+        .or(() -> fork.withHandle(handle).filter(lost -> tid <= 0))
         .orElse(tid > 0 ? new PyThread(tid, handle, List.of(), List.of()) : GONE);
   }
 

@@ -13,6 +13,8 @@ import java.util.Set;
 final class Variables {
   private static final int ITEMS_SHOWN = 16;
   private static final int ATTRIBUTE_LIMIT = 256;
+  private static final int OBJECT_LIMIT = 20_000;
+  private static final int RELEASE_DEPTH = 4;
 
   private final Interpreters python;
   private final PyObjects objects;
@@ -67,7 +69,19 @@ final class Variables {
   private Map<Long, String> withParts(Map<Long, String> found, PyCode code, long globals) {
     addUsed(found, code, globals, "");
     found.remove(0L);
-    new LinkedHashMap<>(found).forEach((object, name) -> addParts(found, code, object, name));
+    // Only code that releases something need be searched to the end of self.state.locks[key].
+    int depth = code.uses("release") ? RELEASE_DEPTH : 1;
+    Set<Long> searched = new HashSet<>();
+    for (int level = 0; level < depth; level++) {
+      boolean isFirst = level == 0;
+      new LinkedHashMap<>(found)
+          .forEach(
+              (object, name) -> {
+                if (searched.add(object) && found.size() < OBJECT_LIMIT) {
+                  addParts(found, code, object, name, isFirst);
+                }
+              });
+    }
     return found;
   }
 
@@ -78,19 +92,25 @@ final class Variables {
         .forEach((name, key) -> found.putIfAbsent(entries.getOrDefault(key, 0L), prefix + name));
   }
 
-  private void addParts(Map<Long, String> found, PyCode code, long object, String name) {
+  private void addParts(
+      Map<Long, String> found, PyCode code, long object, String name, boolean isFirst) {
     PyObjects.PyType type = objects.typeOf(object);
     if (type.name().equals("module")) {
       addUsed(found, code, objects.bodyWord(object, 0), name + ".");
       return;
     }
-    List<Long> items = objects.items(object, ITEMS_SHOWN);
+    if (code.uses("release")) {
+      python.dicts().entries(object).values().stream()
+          .limit(ATTRIBUTE_LIMIT)
+          .forEach(value -> found.putIfAbsent(value, name + "[...]"));
+    }
+    List<Long> items = objects.items(object, code.uses("release") ? ATTRIBUTE_LIMIT : ITEMS_SHOWN);
     for (int i = 0; i < items.size(); i++) {
       found.putIfAbsent(items.get(i), name + "[" + i + "]");
     }
     python.dicts().attributes(object).entrySet().stream()
         .limit(ATTRIBUTE_LIMIT)
-        .filter(each -> !type.has(PyObjects.Flag.TYPE) || code.uses(each.getKey()))
+        .filter(each -> (isFirst && !type.has(PyObjects.Flag.TYPE)) || code.uses(each.getKey()))
         .forEach(each -> found.putIfAbsent(each.getValue(), name + "." + each.getKey()));
   }
 }

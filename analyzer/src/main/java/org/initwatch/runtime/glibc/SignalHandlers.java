@@ -25,7 +25,7 @@ final class SignalHandlers implements RuntimeProbe {
 
   private static final Pattern ALLOCATOR =
       Pattern.compile(
-          "(__libc_)?(malloc|calloc|realloc|c?free|(posix_)?memalign|aligned_alloc|malloc_trim|fork)");
+          "(__libc_)?(malloc|calloc|realloc|c?free|(posix_)?memalign|aligned_alloc|malloc_(trim|stats|info)|mallinfo2?|fork)");
 
   @Override
   public List<ThreadSample> refine(ProbedProcess process, List<ThreadSample> threads) {
@@ -82,13 +82,25 @@ final class SignalHandlers implements RuntimeProbe {
   // is not known, this one must be well inside, in what malloc calls only under the lock.
   private static boolean hasArena(List<Frame> interrupted, Wait wait, List<ThreadSample> threads) {
     int depth = depthInAllocator(interrupted);
-    boolean isWellInside = depth > 0 && !interrupted.get(0).function().contains("lll_lock_wait");
     return depth >= 0
+        && !interrupted.get(0).function().contains("lll_lock_wait")
         && threads.stream()
             .filter(other -> other.waiting().address() != wait.address())
             .allMatch(
-                other ->
-                    other.frames().isEmpty() ? isWellInside : depthInAllocator(other.frames()) < 0);
+                other -> other.frames().isEmpty() ? depth > 0 : !mayBeInAllocator(other.frames()));
+  }
+
+  // Under a handler or a stream's own function, too.
+  private static boolean mayBeInAllocator(List<Frame> frames) {
+    return frames.stream()
+        .anyMatch(
+            frame ->
+                ALLOCATOR
+                    .matcher(
+                        Runtimes.isSupportLibrary(frame.module())
+                            ? frame.function()
+                            : frame.callee())
+                    .matches());
   }
 
   /** How many frames lie inside the allocator's entry, in the C library; -1 if it is not there. */

@@ -25,6 +25,8 @@ class SignalHandlersTest {
     "it interrupted malloc,          libc.so.6:malloc:,                  libc.so.6:nanosleep:, true",
     "it interrupted something else,  libc.so.6:strlen:,                  libc.so.6:nanosleep:, false",
     "another thread is in malloc,    libc.so.6:abort: libc.so.6:malloc:, libc.so.6:malloc:,    false",
+    "it only waited for the lock, libc.so.6:__lll_lock_wait_private: libc.so.6:malloc:, libc.so.6:nanosleep:, false",
+    "another was interrupted there, libc.so.6:malloc:, app:pause_here: libc.so.6:malloc:, false",
     "another runs unseen,            libc.so.6:malloc:,                  '',                   false",
     "the same but it was well inside, libc.so.6:abort: libc.so.6:malloc:, '',                  true"
   })
