@@ -68,6 +68,7 @@ final class CPython implements Source {
   // The system's Python, by its path: the package of tests belongs to that one.
   private static Unit module(String name) {
     return Unit.program(name, "/usr/bin/python3", "-m", "test", "--junit-xml", RESULTS, name)
+        .ignoring("(?m)^\\S+ passed in .*\\n") // Only a module that takes over 30 s says so.
         .ignoring(
             "(?m)^\\d+:\\d\\d:\\d\\d (load avg: [\\d.]+ )?|^Total duration: .*| in \\d+.* (sec|ms|min)$")
         .withTests((out, folder) -> results(folder.resolve(RESULTS)));
