@@ -14,7 +14,7 @@ static const char *const logged_variables[] = {
     "LD_PRELOAD=",          "LD_LIBRARY_PATH=", "LD_AUDIT=",
     "LD_BIND_NOW=",         "OMP_TOOL=",        "OMP_TOOL_LIBRARIES=",
     "ROCP_TOOL_LIBRARIES=", "HSA_TOOLS_LIB=",   "CUDA_INJECTION64_PATH=",
-    RANK_VARIABLES};
+    "CUDA_MODULE_LOADING=", RANK_VARIABLES};
 
 const char *temporary_root(void)
 {

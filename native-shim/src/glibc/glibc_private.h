@@ -54,7 +54,7 @@ static inline bool mutex_is_still_owned(uintptr_t mutex, int tid)
     return safely_equals(mutex + offsetof(pthread_mutex_t, __data.__owner), tid);
 }
 
-/* A once flag has had these two bits since NPTL began. */
+/* A once flag has had these two bits since NPTL began. libc++'s values, 1 and ~0, fit them. */
 static inline bool once_is_done(const pthread_once_t *once)
 {
     return LOAD(*once) & 2;
@@ -62,5 +62,5 @@ static inline bool once_is_done(const pthread_once_t *once)
 
 static inline bool once_is_running(const pthread_once_t *once)
 {
-    return LOAD(*once) & 1;
+    return (LOAD(*once) & 3) == 1;
 }

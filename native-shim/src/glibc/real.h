@@ -67,6 +67,13 @@ extern struct real_functions {
                                   : real_resolve_version(&next));                \
     })
 
+/* For a function that old glibcs lack. A reference that is weak, or to a library's own function of
+ * that name, has no version, and so passes the shim by. */
+#define EXPORT_SINCE(name, version)                 \
+    EXPORT_AS(versioned_##name, #name "@" version); \
+    EXPORT_AS(versioned_##name, #name "@GLIBC_2.34")
+#define REAL_NEWEST(name) REAL_VERSION(name, NULL)
+
 struct real_version {
     uintptr_t address;
     const char *name, *version; /* NULL for the default */

@@ -4,7 +4,7 @@
 #include "glibc/real.h"
 #include "loader/loader_locks.h"
 #include "loader/scan.h"
-#include "thread/record.h"
+#include "thread/order.h"
 
 bool loads_used_namespaces;
 
@@ -19,6 +19,9 @@ static void enter(enum activity activity, uintptr_t stack, uintptr_t site, const
                   int flags)
 {
     activity_begin(activity, stack, site, 0, flags, name);
+    /* Only a load inside another activity can find constructors pending. */
+    if (self.activities > 1)
+        order_record_holds_of_load();
     hold_loader_lock(site);
     self.error_is_of_load = true;
 }

@@ -1,13 +1,16 @@
-/* pthread_once, which std::call_once uses too, and the guards of C++ statics. */
+/* Once flags: pthread_once, which libstdc++'s call_once uses too, C11's and libc++'s. */
 #include "glibc/glibc_private.h"
-#include "glibc/guards.h"
+#include "glibc/libcxx.h"
 #include "glibc/real.h"
 #include "thread/order.h"
-#include <limits.h>
+#include <threads.h>
+
+typedef int once_function(pthread_once_t *once, void (*routine)(void));
 
 /* pthread_once gives its routine no argument, so the routine waits here until it is called. */
 static __thread const struct once_call {
-    void (*routine)(void);
+    void (*routine)(void *);
+    void *argument;
     struct hold hold;
     struct hold outer_wait;
 } * current_once __attribute__((tls_model("initial-exec")));
@@ -17,7 +20,7 @@ static void run_once_routine(void)
     const struct once_call *call = current_once;
     wait_end(call->outer_wait);
     thread_push(call->hold);
-    call->routine();
+    call->routine(call->argument);
     thread_release((const void *)call->hold.address);
 }
 
@@ -27,104 +30,63 @@ static bool first_passing(const pthread_once_t *once)
     return process_has_threads && order_first_time(mix(self.serial, (uintptr_t)once));
 }
 
-EXPORT int pthread_once(pthread_once_t *once, void (*routine)(void))
+static int pass_once(once_function *pass, pthread_once_t *once, void (*routine)(void *),
+                     void *argument, uintptr_t site)
 {
     thread_prepare();
-    struct hold hold = hold_of(RESOURCE_ONCE, once, CALLER);
+    struct hold hold = hold_of(RESOURCE_ONCE, once, site);
     if (first_passing(once) && (once_is_done(once) || once_is_running(once)))
         order_request(hold);
     if (once_is_done(once))
-        return REAL(pthread_once)(once, routine);
-    if (!REAL_EXISTS(pthread_once)) {
-        routine();
-        *once = 2;
-        return 0;
-    }
+        return pass(once, (void (*)(void))routine);
     /* After an exception or a cancellation, the last try is still listed. */
     if (!once_is_running(once) && thread_find(hold.address))
         thread_release(once);
     bool recorded = once_is_running(once) && order_record_contended(hold, 0);
     const struct once_call *outer = current_once;
-    struct once_call call = {routine, hold, wait_begin(hold)};
+    struct once_call call = {routine, argument, hold, wait_begin(hold)};
     current_once = &call;
-    int result = real.pthread_once(once, run_once_routine);
+    int result = pass(once, run_once_routine);
     current_once = outer;
     wait_end(call.outer_wait);
     order_record_unblocked(recorded);
     return result;
 }
 
-/* The states are libstdc++'s, so that it can take over a guard that began here. */
-enum { GUARD_DONE = 1, GUARD_PENDING = 0x100, GUARD_WAITING = 0x10000 };
-
-static int own_guard_acquire(uint32_t *guard)
+static int pass_without_threads(pthread_once_t *once, void (*routine)(void))
 {
-    for (;;) {
-        uint32_t state = 0;
-        if (__atomic_compare_exchange_n(guard, &state, GUARD_PENDING, false, __ATOMIC_ACQ_REL,
-                                        __ATOMIC_ACQUIRE))
-            return 1;
-        if (state & GUARD_DONE)
-            return 0;
-        if (!process_has_threads)
-            REAL(abort)(); /* Recursion, which ends the program in every C++ runtime. */
-        if (__atomic_compare_exchange_n(guard, &state, state | GUARD_WAITING, false,
-                                        __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-            machine_syscall(SYS_futex, (long)guard, FUTEX_WAIT, state | GUARD_WAITING, 0, 0, 0);
-    }
+    if (!once_is_done(once))
+        routine();
+    *once = 2;
+    return 0;
 }
 
-static void own_guard_leave(uint32_t *guard, uint32_t state)
+EXPORT int pthread_once(pthread_once_t *once, void (*routine)(void))
 {
-    if (__atomic_exchange_n(guard, state, __ATOMIC_ACQ_REL) & GUARD_WAITING)
-        machine_syscall(SYS_futex, (long)guard, FUTEX_WAKE, INT_MAX, 0, 0, 0);
+    return pass_once(REAL_EXISTS(pthread_once) ? real.pthread_once : pass_without_threads, once,
+                     (void (*)(void *))routine, NULL, CALLER);
 }
 
-static void own_guard_release(uint32_t *guard)
+static int pass_as_c11(pthread_once_t *once, void (*routine)(void))
 {
-    own_guard_leave(guard, GUARD_DONE);
+    REAL_NEWEST(call_once)((once_flag *)once, routine);
+    return 0;
 }
 
-static void own_guard_abort(uint32_t *guard)
+EXPORT_SINCE(call_once, "GLIBC_2.28");
+EXPORT void versioned_call_once(once_flag *once, void (*routine)(void))
 {
-    own_guard_leave(guard, 0);
+    pass_once(pass_as_c11, (pthread_once_t *)once, (void (*)(void *))routine, NULL, CALLER);
 }
 
-/* Exporting these makes them exist for a C program too, so there must always be a set. */
-static const struct guard_functions *guards(void)
+static int pass_as_libcxx(pthread_once_t *once, void (*routine)(void))
 {
-    static const struct guard_functions own = {own_guard_acquire, own_guard_release,
-                                               own_guard_abort};
-    const struct guard_functions *found = LOAD(real_guards);
-    return found ? found : &own;
+    libcxx_call_once()(once, NULL, (void (*)(void *))routine);
+    return 0;
 }
 
-EXPORT int __cxa_guard_acquire(uint32_t *guard)
+EXPORT libcxx_once_function libcxx_once __asm__(LIBCXX_CALL_ONCE);
+void libcxx_once(void *flag, void *argument, void (*routine)(void *))
 {
-    thread_prepare();
-    struct hold hold = hold_of(RESOURCE_GUARD, guard, CALLER);
-    bool recorded = false;
-    if (LOAD(*guard) & ~GUARD_DONE) {
-        order_request(hold);
-        recorded = order_record_contended(hold, 0);
-    }
-    struct hold outer = wait_begin(hold);
-    int must_initialise = guards()->acquire(guard);
-    wait_end(outer);
-    order_record_unblocked(recorded);
-    if (must_initialise)
-        thread_push(hold);
-    return must_initialise;
-}
-
-EXPORT void __cxa_guard_release(uint32_t *guard)
-{
-    thread_release(guard);
-    guards()->release(guard);
-}
-
-EXPORT void __cxa_guard_abort(uint32_t *guard)
-{
-    thread_release(guard);
-    guards()->abort(guard);
+    pass_once(pass_as_libcxx, flag, routine, argument, CALLER);
 }

@@ -48,7 +48,7 @@ static void *dlsym_and_record(void *handle, const char *name)
                       : REAL(dlsym)(handle, name);
     order_record_unblocked(recorded);
     record_lookup(CALLER, handle, name, found ? OUTCOME_SUCCEEDED : OUTCOME_FAILED, found);
-    return (void *)tools_proxy(name, jvm_proxy(name, (uintptr_t)found, CALLER));
+    return (void *)tools_proxy(name, jvm_proxy(name, (uintptr_t)found, CALLER), CALLER);
 }
 
 uintptr_t route_dlsym(void *handle, const char *name, uintptr_t unused,

@@ -1,10 +1,8 @@
-/* Creates, joins and wake-ups, which tell what cannot happen at the same time. */
-#include "glibc/glibc_private.h"
+/* Creates and joins, which tell what cannot happen at the same time. */
 #include "glibc/real.h"
-#include "runtimes/gil.h"
 #include "thread/joins.h"
 #include "thread/order.h"
-#include "thread/sharers.h"
+#include <threads.h>
 
 enum { LAUNCH_SLOTS = 512 };
 
@@ -32,22 +30,44 @@ static void *start_thread(void *slot)
     return routine(argument);
 }
 
-EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
-                          void *(*routine)(void *), void *argument)
+/* NULL if the new thread has to start without the shim. */
+static struct launch *prepare_launch(uintptr_t routine, void *argument)
 {
     thread_prepare();
     thread_notice_fork();
     process_has_threads = true;
     joins_signal(NULL);
     struct launch *launch = take_launch();
-    if (!launch)
-        return REAL(pthread_create)(handle, attributes, routine, argument);
-    launch->argument = argument;
-    launch->origin = (struct thread_origin){(uintptr_t)routine, self.tid, self.epoch++};
-    int result = REAL(pthread_create)(handle, attributes, start_thread, launch);
+    if (launch) {
+        launch->argument = argument;
+        launch->origin = (struct thread_origin){routine, self.tid, self.epoch++};
+    }
+    return launch;
+}
+
+static int launched(int result, struct launch *launch)
+{
     if (result != 0)
         STORE(launch->taken, false);
     return result;
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                          void *(*routine)(void *), void *argument)
+{
+    struct launch *launch = prepare_launch((uintptr_t)routine, argument);
+    return launch ? launched(REAL(pthread_create)(handle, attributes, start_thread, launch), launch)
+                  : REAL(pthread_create)(handle, attributes, routine, argument);
+}
+
+/* start_thread ends in a jump, so it hands on a result of either type. */
+EXPORT_SINCE(thrd_create, "GLIBC_2.28");
+EXPORT int versioned_thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    struct launch *launch = prepare_launch((uintptr_t)routine, argument);
+    thrd_start_t start = (thrd_start_t)(uintptr_t)start_thread;
+    return launch ? launched(REAL_NEWEST(thrd_create)(handle, start, launch), launch)
+                  : REAL_NEWEST(thrd_create)(handle, routine, argument);
 }
 
 /* Static TLS is at the same distance from every thread's handle. NULL for a bad handle. */
@@ -59,113 +79,61 @@ static const struct thread *state_of(pthread_t handle)
                : NULL;
 }
 
-EXPORT int pthread_join(pthread_t handle, void **value)
+/* A join that gives up closes no cycle, but one that has succeeded orders two threads. */
+static int joined(int result, pthread_t handle)
 {
     thread_prepare();
-    const struct thread *other = state_of(handle);
-    if (!other || other == &self)
-        return REAL(pthread_join)(handle, value);
-    joins_begin(other, CALLER);
-    struct hold wanted = hold_of(RESOURCE_THREAD, (const void *)handle, CALLER);
-    bool recorded =
-        (self.top > HOLDS_EMPTY || self.activities) && order_record_contended(wanted, other->tid);
-    struct hold outer = wait_begin(wanted);
-    int result = REAL(pthread_join)(handle, value);
-    wait_end(outer);
-    order_record_unblocked(recorded);
     if (result == 0)
         RECORD(KIND_THREAD_JOINED, VALUES(handle, ++self.epoch));
     return result;
 }
 
-/* Waking from a condition wait asks for its mutex again, under whatever else is held. */
-static void before_condition_wait(const pthread_cond_t *condition, const pthread_mutex_t *mutex,
-                                  uintptr_t site)
+typedef int join_function(pthread_t handle, void *value);
+
+static int join_by(join_function *join, pthread_t handle, void *value, uintptr_t site)
 {
-    if (gil_owns(mutex))
-        return;
-    sharers_note(condition);
-    self.condition_mutex = (uintptr_t)mutex;
-    uint32_t slot = thread_find((uintptr_t)mutex);
-    if (slot && slot != self.top) {
-        struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
-        thread_remove(slot);
-        order_request(hold);
-        thread_push(hold);
-    }
+    thread_prepare();
+    const struct thread *other = state_of(handle);
+    if (!other || other == &self)
+        return join(handle, value);
+    joins_begin(other, site);
+    struct hold wanted = hold_of(RESOURCE_THREAD, (const void *)handle, site);
+    bool recorded =
+        (self.top > HOLDS_EMPTY || self.activities) && order_record_contended(wanted, other->tid);
+    struct hold outer = wait_begin(wanted);
+    int result = join(handle, value);
+    wait_end(outer);
+    order_record_unblocked(recorded);
+    return joined(result, handle);
 }
 
-static bool holds_loader_lock(void)
+EXPORT int pthread_join(pthread_t handle, void **value)
 {
-    return self.top > HOLDS_EMPTY && mutex_owner(loader_locks.load) == self.tid;
+    return join_by((join_function *)REAL(pthread_join), handle, (void *)value, CALLER);
 }
 
-static void before_waking(const void *object)
+EXPORT_SINCE(thrd_join, "GLIBC_2.28");
+EXPORT int versioned_thrd_join(thrd_t handle, int *value)
 {
-    sharers_note(object);
-    joins_signal(object);
+    return join_by((join_function *)REAL_NEWEST(thrd_join), handle, value, CALLER);
 }
 
-static void before_signal(const pthread_cond_t *condition, uintptr_t site)
+EXPORT_SINCE(pthread_tryjoin_np, "GLIBC_2.3.3");
+EXPORT int versioned_pthread_tryjoin_np(pthread_t handle, void **value)
 {
-    if (gil_owns(condition))
-        gil_signalled(condition, site);
-    else
-        before_waking(condition);
+    return joined(REAL_NEWEST(pthread_tryjoin_np)(handle, value), handle);
 }
 
-/* The older version has another layout. Its callers, and those that name none, pass the shim by. */
-EXPORT_AS(versioned_condition_wait, "pthread_cond_wait@GLIBC_2.3.2");
-EXPORT_AS(versioned_condition_timed_wait, "pthread_cond_timedwait@GLIBC_2.3.2");
-EXPORT_AS(versioned_condition_signal, "pthread_cond_signal@GLIBC_2.3.2");
-EXPORT_AS(versioned_condition_broadcast, "pthread_cond_broadcast@GLIBC_2.3.2");
-
-EXPORT int versioned_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
-{
-    before_condition_wait(condition, mutex, CALLER);
-    if (!holds_loader_lock())
-        return REAL(pthread_cond_wait)(condition, mutex);
-    int result = REAL(pthread_cond_wait)(condition, mutex);
-    joins_woken_under_loader_lock(condition, CALLER);
-    return result;
-}
-
-EXPORT int versioned_condition_timed_wait(pthread_cond_t *condition, pthread_mutex_t *mutex,
+EXPORT_SINCE(pthread_timedjoin_np, "GLIBC_2.3.3");
+EXPORT int versioned_pthread_timedjoin_np(pthread_t handle, void **value,
                                           const struct timespec *limit)
 {
-    before_condition_wait(condition, mutex, CALLER);
-    return REAL(pthread_cond_timedwait)(condition, mutex, limit);
+    return joined(REAL_NEWEST(pthread_timedjoin_np)(handle, value, limit), handle);
 }
 
-EXPORT int versioned_condition_signal(pthread_cond_t *condition)
+EXPORT_SINCE(pthread_clockjoin_np, "GLIBC_2.31");
+EXPORT int versioned_pthread_clockjoin_np(pthread_t handle, void **value, clockid_t clock,
+                                          const struct timespec *limit)
 {
-    before_signal(condition, CALLER);
-    return REAL(pthread_cond_signal)(condition);
-}
-
-EXPORT int versioned_condition_broadcast(pthread_cond_t *condition)
-{
-    before_waking(condition);
-    return REAL(pthread_cond_broadcast)(condition);
-}
-
-EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
-{
-    joins_signal(NULL);
-    return REAL(pthread_barrier_wait)(barrier);
-}
-
-EXPORT int sem_post(sem_t *semaphore)
-{
-    before_waking(semaphore);
-    return REAL(sem_post)(semaphore);
-}
-
-EXPORT int sem_wait(sem_t *semaphore)
-{
-    sharers_note(semaphore);
-    int result = REAL(sem_wait)(semaphore);
-    if (result == 0 && holds_loader_lock())
-        joins_woken_under_loader_lock(semaphore, CALLER);
-    return result;
+    return joined(REAL_NEWEST(pthread_clockjoin_np)(handle, value, clock, limit), handle);
 }

@@ -73,6 +73,7 @@ enum event_kind {
     KIND_CRASHED_CALL = 30,
     KIND_LINK_TARGET = 31,
     KIND_CHILD_KILLED = 32,
+    KIND_HELD_IN_LOAD = 33,
     KIND_PADDING = 255,
 };
 
@@ -88,6 +89,7 @@ enum activity {
     ACTIVITY_EXIT,
     ACTIVITY_JAVA_LOAD,
     ACTIVITY_JNI_ONLOAD,
+    ACTIVITY_HSA_TOOL_LOAD = 15,
 };
 
 enum outcome {
@@ -124,4 +126,5 @@ enum trait {
     TRAIT_OMPT_TOOL = 8,
     TRAIT_ROCPROFILER_TOOL = 16,
     TRAIT_CUDA_TOOL = 32,
+    TRAIT_ROCPROFILER_SDK = 64,
 };

@@ -2,6 +2,7 @@
 #include "glibc/dynamic.h"
 #include "glibc/glibc_private.h"
 #include "glibc/guards.h"
+#include "glibc/libcxx.h"
 #include "glibc/real.h"
 #include "loader/constructors.h"
 #include "loader/headers.h"
@@ -50,6 +51,7 @@ static OUT_OF_LINE void announce(uint32_t slot, struct link_map *map)
         python_look_in(map);
         jvm_look_in(object);
         guards_look_in(map, false);
+        libcxx_look_in(object);
     }
     const char *names = dynamic_table(map, DT_STRTAB);
     size_t count = FIXED_TEXTS;

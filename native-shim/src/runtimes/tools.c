@@ -14,10 +14,12 @@ static const struct entry_point {
     const char *name;
     enum activity activity;
     enum trait trait;
+    bool is_linked; /* and not only found by dlsym */
 } entry_points[] = {
-    {"ompt_start_tool", ACTIVITY_OMPT_START, TRAIT_OMPT_TOOL},
-    {"rocprofiler_configure", ACTIVITY_ROCPROFILER_CONFIGURE, TRAIT_ROCPROFILER_TOOL},
-    {"InitializeInjection", ACTIVITY_CUDA_INJECTION, TRAIT_CUDA_TOOL},
+    {"ompt_start_tool", ACTIVITY_OMPT_START, TRAIT_OMPT_TOOL, true},
+    {"rocprofiler_configure", ACTIVITY_ROCPROFILER_CONFIGURE, TRAIT_ROCPROFILER_TOOL, true},
+    {"InitializeInjection", ACTIVITY_CUDA_INJECTION, TRAIT_CUDA_TOOL, false},
+    {"OnLoad", ACTIVITY_HSA_TOOL_LOAD, 0, false},
 };
 
 /* The address of the target, and its activity in the top byte. */
@@ -44,7 +46,10 @@ uint64_t tools_traits(const struct link_map *map)
 {
     if (is_openmp_runtime(map))
         return TRAIT_OPENMP_RUNTIME; /* Its ompt_start_tool only searches for another. */
-    uint64_t traits = 0;
+    uint64_t traits = dynamic_symbol(map, "rocprofiler_set_api_table") ||
+                              dynamic_symbol(map, "rocprofiler_force_configure")
+                          ? TRAIT_ROCPROFILER_SDK
+                          : 0;
     for (size_t i = 0; i < COUNT(entry_points); i++)
         traits |= dynamic_symbol(map, entry_points[i].name) ? entry_points[i].trait : 0;
     return traits;
@@ -56,7 +61,16 @@ const void *tools_behind(const void *address)
     return index < TOOL_THUNKS ? (const void *)(proxies[index] << 8 >> 8) : address;
 }
 
-uintptr_t tools_proxy(const char *name, uintptr_t address)
+/* Many kinds of plug-in have an OnLoad. */
+static bool is_for_its_runtime(const struct entry_point *entry, uintptr_t site)
+{
+    if (entry->activity != ACTIVITY_HSA_TOOL_LOAD)
+        return true;
+    const struct object *caller = objects_at(site);
+    return caller && dynamic_symbol(caller->map, "hsa_init");
+}
+
+uintptr_t tools_proxy(const char *name, uintptr_t address, uintptr_t site)
 {
     const struct entry_point *entry = entry_points;
     while (entry < entry_points + COUNT(entry_points) && !text_equals(name, entry->name))
@@ -64,7 +78,7 @@ uintptr_t tools_proxy(const char *name, uintptr_t address)
     const struct object *tool =
         entry < entry_points + COUNT(entry_points) ? objects_at(address) : NULL;
     /* rocprofiler tells clients apart by address, and such a client gives it the real one. */
-    if (!tool ||
+    if (!tool || !is_for_its_runtime(entry, site) ||
         (entry->activity == ACTIVITY_ROCPROFILER_CONFIGURE &&
          dynamic_import(tool->map, "rocprofiler_force_configure")) ||
         tools_behind((const void *)address) != (const void *)address)
@@ -131,7 +145,9 @@ uintptr_t run_tool_entry(uintptr_t first, uintptr_t second, uintptr_t third, uin
     activity_begin(activity, STACK_POINTER, CALLER, target, 0, NULL);
     uintptr_t result = ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))target)(
         first, second, third, fourth);
-    bool accepted = activity == ACTIVITY_CUDA_INJECTION ? (int)result != 0 : result != 0;
+    bool accepted = activity == ACTIVITY_CUDA_INJECTION  ? (int)result != 0
+                    : activity == ACTIVITY_HSA_TOOL_LOAD ? (uint8_t)result != 0
+                                                         : result != 0;
     uintptr_t answered = 0;
     /* Only a real runtime's result is known to be what the specification says. */
     const struct object *runtime =
@@ -147,7 +163,7 @@ uintptr_t run_tool_entry(uintptr_t first, uintptr_t second, uintptr_t third, uin
 
 static void replace_slot(const struct object *object, uintptr_t *slot, const char *name)
 {
-    uintptr_t proxy = tools_proxy(name, *slot);
+    uintptr_t proxy = tools_proxy(name, *slot, object->start);
     uintptr_t page = (uintptr_t)slot & -(uintptr_t)PAGE_BYTES;
     bool read_only = page >= object->relro_start && page < object->relro_end;
     if (proxy == *slot ||
@@ -184,8 +200,7 @@ void tools_watch(const struct object *object)
         return;
     for (size_t i = 0; i < COUNT(entry_points); i++) {
         const char *name = entry_points[i].name;
-        /* CUDA finds its tool by dlsym alone. */
-        if (entry_points[i].activity != ACTIVITY_CUDA_INJECTION &&
+        if (entry_points[i].is_linked &&
             (dynamic_symbol(object->map, name) || dynamic_import(object->map, name))) {
             replace_slots(object, DT_JMPREL, DT_PLTRELSZ, name);
             replace_slots(object, DT_RELA, DT_RELASZ, name);

@@ -1,5 +1,6 @@
 #include "thread/order.h"
 #include "glibc/glibc_private.h"
+#include "glibc/guards.h"
 #include "thread/timers.h"
 
 enum {
@@ -10,7 +11,6 @@ enum {
     REQUESTS_PER_SITE = 4096,
     CONTENDED_PER_THREAD = 256,
     FIXED_VALUES = 2 + HOLD_VALUES,
-    GUARD_HAS_WAITERS = 0x10100,
 };
 
 /* These tables are caches. Threads race on them freely: the worst outcome is a repeated record. */
@@ -90,7 +90,7 @@ static bool is_still_held(struct hold hold)
 static bool is_lone_guard(struct hold hold)
 {
     return hold_resource(hold) == RESOURCE_GUARD &&
-           *(const uint32_t *)hold.address != GUARD_HAS_WAITERS;
+           !guard_has_waiters((const uint32_t *)hold.address);
 }
 
 uint64_t *order_put_held(uint64_t *list, bool with_lone_guards)
@@ -169,6 +169,20 @@ void order_request(struct hold wanted)
     }
     if (holds_any && order_first_time(mix(key, wanted.tagged_site)) && site_has_budget(sites))
         record_with_holds(KIND_REQUEST, self.epoch, wanted);
+}
+
+void order_record_holds_of_load(void)
+{
+    uint32_t first = self.top + 1;
+    while (first > HOLDS_EMPTY + 1 && hold_resource(self.holds[first - 1]) != RESOURCE_LOADER_LOCK)
+        first--;
+    for (uint32_t slot = first; slot <= self.top; slot++) {
+        struct hold hold = self.holds[slot];
+        uint64_t values[HOLD_VALUES];
+        if (hold_resource(hold) <= RESOURCE_GUARD && is_still_held(hold))
+            RECORD(KIND_HELD_IN_LOAD, .values = values,
+                   .value_count = order_put_hold(values, hold) - values);
+    }
 }
 
 struct hold wait_begin(struct hold wanted)

@@ -17,6 +17,9 @@ enum { HOLD_VALUES = 4 };
 uint64_t *order_put_hold(uint64_t *at, struct hold hold);
 uint64_t *order_put_held(uint64_t *list, bool with_lone_guards);
 
+/* For a load that has just begun: the native locks taken since the load before it began. */
+void order_record_holds_of_load(void);
+
 /* Tells the probe what the thread may now wait for. Returns what wait_end must be given. */
 struct hold wait_begin(struct hold wanted);
 void wait_end(struct hold outer);

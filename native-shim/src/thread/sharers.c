@@ -1,5 +1,6 @@
 #include "thread/sharers.h"
 #include "glibc/real.h"
+#include <threads.h>
 
 struct sharer initwatch_sharers[SHARER_SLOTS];
 
@@ -25,6 +26,20 @@ EXPORT int sem_timedwait(sem_t *semaphore, const struct timespec *limit)
 {
     sharers_note(semaphore);
     return REAL(sem_timedwait)(semaphore, limit);
+}
+
+EXPORT_SINCE(sem_clockwait, "GLIBC_2.30");
+EXPORT int versioned_sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *limit)
+{
+    sharers_note(semaphore);
+    return REAL_NEWEST(sem_clockwait)(semaphore, clock, limit);
+}
+
+EXPORT_SINCE(cnd_init, "GLIBC_2.28");
+EXPORT int versioned_cnd_init(cnd_t *condition)
+{
+    forget(condition);
+    return REAL_NEWEST(cnd_init)(condition);
 }
 
 EXPORT_AS(versioned_condition_init, "pthread_cond_init@GLIBC_2.3.2");

@@ -85,6 +85,32 @@ static inline uintptr_t machine_find_return(uintptr_t function)
     return 0;
 }
 
+/* A call that a function makes at once, with its own return address `depth` bytes further up. */
+struct machine_first_call {
+    uintptr_t site, depth;
+};
+
+/* Zeros unless only pushes and frame set-up come before the call. */
+static inline struct machine_first_call machine_first_call_of(uintptr_t function)
+{
+    uintptr_t depth = 0;
+    for (const uint8_t *at = (const uint8_t *)function; (uintptr_t)at < function + 16;) {
+        if (at[0] == 0xe8 || (at[0] == 0xff && at[1] == 0x15)) /* call, direct or by a slot */
+            return (struct machine_first_call){(uintptr_t)at + (at[0] == 0xe8 ? 5 : 6), depth};
+        if (at[0] >= 0x50 && at[0] <= 0x57) /* push */
+            depth += 8, at += 1;
+        else if (at[0] == 0x48 && at[1] == 0x83 && at[2] == 0xec) /* sub $n, %rsp */
+            depth += at[3], at += 4;
+        else if (at[0] == 0x48 && at[1] == 0x89 && at[2] == 0xe5) /* mov %rsp, %rbp */
+            at += 3;
+        else if (at[0] == 0xf3 && at[1] == 0x0f && at[2] == 0x1e) /* endbr64 */
+            at += 4;
+        else
+            break;
+    }
+    return (struct machine_first_call){0, 0};
+}
+
 /* In DWARF's numbering, with the program counter last. */
 static inline void machine_registers(const ucontext_t *context, uint64_t *into)
 {

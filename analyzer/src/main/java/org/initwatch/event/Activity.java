@@ -16,7 +16,8 @@ public enum Activity {
   PANAMA_LOOKUP,
   CLASS_INIT,
   SHUTDOWN_HOOK,
-  TEST;
+  TEST,
+  HSA_TOOL_LOAD;
 
   /** Whether this opens a library through glibc. */
   public boolean isLoad() {
@@ -28,6 +29,7 @@ public enum Activity {
     return this == OMPT_START
         || this == OMPT_INITIALIZE
         || this == ROCPROFILER_CONFIGURE
-        || this == CUDA_INJECTION;
+        || this == CUDA_INJECTION
+        || this == HSA_TOOL_LOAD;
   }
 }

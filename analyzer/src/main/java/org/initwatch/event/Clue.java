@@ -27,7 +27,14 @@ public record Clue(Kind kind, int tid, int subject, long number, String name, St
     /** Its call {@code name} fails again and again, with the error {@code detail}. */
     RETRIES,
     /** The limit {@code name}, which is set to {@code number}, gives that error. */
-    LIMIT
+    LIMIT,
+    /** It is a GPU driver's own thread, and is running a callback. */
+    IN_CALLBACK,
+    /** A GPU of the machine is busy; {@code name} is a library whose kernels wait for ranks. */
+    GPU_BUSY,
+    GPU_IDLE,
+    /** Its wait might not be with the variable {@code name} set to {@code detail}. */
+    OTHER_SETTING
   }
 
   public static Clue of(Kind kind, int tid, int subject, String name) {

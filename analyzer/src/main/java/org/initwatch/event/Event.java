@@ -84,6 +84,9 @@ public sealed interface Event {
   record SymbolLookup(long site, long handle, Outcome outcome, long result, String name)
       implements Event {}
 
+  /** A lock that the load which has just begun is under, taken since any load around it began. */
+  record HeldInLoad(Hold hold) implements Event {}
+
   /** What dlerror told the program after a load. */
   record LoadError(String message) implements Event {}
 

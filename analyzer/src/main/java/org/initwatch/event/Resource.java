@@ -79,6 +79,8 @@ public final class Resource {
     SHARED(Releaser.OUTSIDE),
     /** What a server or a prompt idles for. */
     REQUEST(Releaser.OUTSIDE),
+    /** The end of work that a GPU was given, which may include callbacks on the host. */
+    GPU_WORK(Releaser.OUTSIDE),
     /** Another host, a device or a file system. */
     ANSWER(Releaser.OUTSIDE);
 

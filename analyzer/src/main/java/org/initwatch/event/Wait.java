@@ -50,6 +50,10 @@ public record Wait(
     return new Wait(state, Resource.NONE, 0, List.of(), label);
   }
 
+  public boolean isForGpu() {
+    return resource.kind() == Resource.Kind.GPU_WORK;
+  }
+
   /** Who could end it, as far as the wait alone can tell. */
   public Releaser releaser() {
     if (!state.canBeStuck()) {

@@ -66,6 +66,8 @@ public final class AdviceWords {
                   : ", which interrupted " + handler.interrupted());
     } else if (trigger instanceof Advice.Limit limit) {
       return limit(limit);
+    } else if (trigger instanceof Advice.GpuBusy) {
+      return "a GPU of this machine is busy, so the wait may be for a kernel and not for the callback";
     } else if (trigger instanceof Advice.KeptAlive kept) {
       return "the program has ended, but thread \"" + kept.thread() + "\" is no daemon";
     } else if (trigger instanceof Advice.ChildKilled killed) {

@@ -27,7 +27,16 @@ public final class CauseWords {
     return switch (cause.kind()) {
       case UNKNOWN -> "The threads could not be read.";
       case WORKS -> does + ": it is at work, or in a loop that never ends.";
-      case SLEEPS, NO_ANSWER, WAITS_FOR_RANKS, SPINS -> does + ".";
+      case SLEEPS, NO_ANSWER, GPU_UNKNOWN, WAITS_FOR_RANKS, SPINS -> does + ".";
+      case GPU_BUSY ->
+          does
+              + ". A GPU of this machine is busy"
+              + (cause.name().isEmpty()
+                  ? "."
+                  : ", perhaps in "
+                      + cause.name()
+                      + ", whose kernels spin until every rank has made the same call.");
+      case GPU_IDLE -> does + ", but every GPU of this machine is idle.";
       case IDLES -> does + ", as an idle server or prompt does.";
       case NO_PROVIDER -> does + ", and no thread is in sight that would end that wait.";
       case OTHER_PROCESS ->
@@ -87,7 +96,9 @@ public final class CauseWords {
         ? who(threads.get(0))
             + " "
             + StepWords.of(threads.get(0).doing())
-            + ", which seems to be up to itself."
+            + (threads.get(0).doing().resource().kind() == Resource.Kind.GPU_WORK
+                ? " inside a callback. It runs one callback at a time, so none that would end the wait can run."
+                : ", which seems to be up to itself.")
         : threads.size()
             + " threads seem to wait for each other, through "
             + Summaries.resources(threads)
@@ -105,6 +116,10 @@ public final class CauseWords {
       case NO_PROVIDER ->
           "find the code that should end this wait: it may have ended, failed, or never begun";
       case NO_ANSWER -> "check the other side, and give the wait a time limit";
+      case GPU_UNKNOWN, GPU_BUSY ->
+          "if the GPU's work is only slow, allow it more time; otherwise look for a kernel that loops, or waits for another kernel or rank";
+      case GPU_IDLE ->
+          "look for what the queued work waits for: an event or signal that is never set, or a value in memory; and for a GPU fault in the kernel's log";
       case OTHER_PROCESS -> "look at that process with initwatch attach, or end it";
       case WAITS_FOR_RANKS ->
           "look at the ranks that are not in this call; if all are, check the network between them";
@@ -137,7 +152,11 @@ public final class CauseWords {
   }
 
   private static String fixOfCycle(List<Resource.Kind> awaited) {
-    if (awaited.contains(Resource.Kind.ROOM)) {
+    if (awaited.equals(List.of(Resource.Kind.GPU_WORK))) {
+      return "wait for no GPU work, and destroy no queue or stream, in a callback; hand that to a thread of your own";
+    } else if (awaited.contains(Resource.Kind.GPU_WORK)) {
+      return "release what the callback needs before waiting for the GPU; or let the callback only hand its work to a thread of your own";
+    } else if (awaited.contains(Resource.Kind.ROOM)) {
       return "read what the other side writes before waiting for it, or read on a thread of its own";
     } else if (awaited.contains(Resource.Kind.FILE_LOCK)
         || awaited.contains(Resource.Kind.SHARED)) {
@@ -161,6 +180,7 @@ public final class CauseWords {
           case CAN_REACH -> "that could come from";
           case IS_IN_LIBRARY -> "the same code is in use in";
           case IS_HELD_UP -> "meanwhile it holds up";
+          case RUNS_CALLBACK -> "that is queued behind the callback on";
           case HAS_DIED -> "that was to come from";
         };
   }
@@ -182,6 +202,9 @@ public final class CauseWords {
     if (stall.seesDeaths()
         && finding.advice().triggers().stream().noneMatch(Advice.ChildKilled.class::isInstance)) {
       parts.add("a child that was seen to crash");
+    }
+    if (stall.cause().kind().isOfGpu()) {
+      parts.add("a host callback that is running");
     }
     if (finding.threads().stream()
         .map(actor -> actor.doing().resource().kind())

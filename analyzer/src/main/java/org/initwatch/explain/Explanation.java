@@ -75,7 +75,7 @@ public record Explanation(String title, String meaning, String fix) {
           new Explanation(
               "A dlopen during a runtime's start-up ran another load's pending constructors.",
               "This run finished because none of them used the runtime. One that does, such as a second copy of OpenBLAS, makes it an init-reentry deadlock.",
-              "open no library while a runtime is starting the tool; decline unless a tool was asked for");
+              "open no library that may still be loading during a start-up, even with RTLD_NOLOAD; dl_iterate_phdr and dlsym look at one without running its constructors");
       case LOCK_ORDER ->
           new Explanation(
               "Threads took the same locks in opposite orders.",

@@ -80,7 +80,7 @@ public record Act(Verb verb, Resource resource, String name, int number) {
         switch (wait.state()) {
           case RUNNING -> Verb.RUNS;
           case BLOCKED -> Verb.WAITS;
-          case SPINNING, POLLING -> Verb.SPINS;
+          case SPINNING, POLLING -> wait.isForGpu() ? Verb.WAITS : Verb.SPINS;
           case EXTERNAL ->
               wait.resource().kind().releaser() == Releaser.OUTSIDE
                   ? Verb.WAITS

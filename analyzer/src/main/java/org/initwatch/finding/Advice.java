@@ -33,5 +33,8 @@ public record Advice(
   /** The program has ended, but for a thread that is no daemon. */
   public record KeptAlive(String thread) implements Trigger {}
 
+  /** A wait that is put down to a callback may be for a kernel. */
+  public record GpuBusy() implements Trigger {}
+
   public record ChildKilled(int pid, int signal) implements Trigger {}
 }

@@ -16,6 +16,11 @@ public record Cause(Kind kind, String name, String detail, long number) {
     NO_PROVIDER,
     /** It waits for a host, a device or a file system. */
     NO_ANSWER,
+    /** It waits for a GPU, which could not be asked what it does. */
+    GPU_UNKNOWN,
+    /** {@code name} is a library whose kernels may be waiting for other ranks, or empty. */
+    GPU_BUSY,
+    GPU_IDLE,
     /** It waits for the process {@code number}, called {@code name}, which is not watched. */
     OTHER_PROCESS,
     /** It waits for other ranks, in the call {@code name}. */
@@ -49,6 +54,10 @@ public record Cause(Kind kind, String name, String detail, long number) {
     RANK_LEAVES,
     /** It waits in the call {@code name}, and the rank {@code number} has ended. */
     RANK_ENDED;
+
+    public boolean isOfGpu() {
+      return this == GPU_UNKNOWN || this == GPU_BUSY || this == GPU_IDLE;
+    }
 
     /** Whether it is a fault, and not just a place where the program stands. */
     public boolean isFault() {

@@ -17,6 +17,7 @@ public record Link(Reason reason, boolean isSeen) {
     CAN_REACH,
     IS_IN_LIBRARY,
     IS_HELD_UP,
+    RUNS_CALLBACK,
     HAS_DIED
   }
 }

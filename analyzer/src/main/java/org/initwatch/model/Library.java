@@ -1,5 +1,6 @@
 package org.initwatch.model;
 
+import java.util.stream.Stream;
 import org.initwatch.event.Event;
 import org.initwatch.event.Trait;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,15 @@ public final class Library {
 
   public boolean has(Trait trait) {
     return trait.isIn(loaded.traits());
+  }
+
+  public boolean startsTools() {
+    return Stream.of(Trait.values()).anyMatch(trait -> trait.startsTools() && has(trait));
+  }
+
+  /** Whether the loader would take it for a name in another's list of needs. */
+  public boolean answersTo(String needed) {
+    return needed.equals(loaded.soname()) || Names.fileName(needed).equals(Names.fileName(path()));
   }
 
   /** Whether it has constructors that have not begun. */

@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
+import org.initwatch.event.Hold;
 import org.initwatch.event.Loss;
 import org.initwatch.event.Outcome;
 import org.initwatch.event.Signals;
@@ -159,6 +160,8 @@ public final class RunBuilder implements Consumer<Entry> {
       end(image, thread, entry.time(), end);
     } else if (event instanceof Event.ObjectLoaded loaded) {
       load(image, inner, entry.time(), loaded);
+    } else if (event instanceof Event.HeldInLoad held) {
+      noteHold(image, inner, held.hold());
     } else if (event instanceof Event.LoadError error) {
       if (thread.lastLoad != null && !thread.lastLoad.outcome().succeeded()) {
         thread.lastLoad.explain(error.message());
@@ -181,6 +184,14 @@ public final class RunBuilder implements Consumer<Entry> {
       }
     } else if (event instanceof Event.Blocked blocked) {
       thread.blocked = blocked;
+    }
+  }
+
+  private static void noteHold(ProcessImage image, @Nullable Span load, Hold hold) {
+    Library owner = image.libraryAt(hold.address());
+    Library library = owner != null ? owner : image.libraryAt(hold.site());
+    if (load != null && load.activity().isLoad() && library != null) {
+      load.isUnder(new Span.Held(hold.resource(), library));
     }
   }
 

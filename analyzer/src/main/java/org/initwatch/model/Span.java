@@ -3,13 +3,17 @@ package org.initwatch.model;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
 import org.initwatch.event.Outcome;
+import org.initwatch.event.Resource;
 import org.jspecify.annotations.Nullable;
 
 /** One activity of one thread, from its begin to its end. */
 public final class Span {
+  private static final int HELD_LIMIT = 32;
+
   private final Event.Begin begin;
   private final int tid;
   private final long start;
@@ -21,6 +25,10 @@ public final class Span {
   private boolean open = true;
   private Outcome outcome = Outcome.UNKNOWN;
   private String error = "";
+  private List<Held> held = List.of();
+
+  /** A lock that a load was made under. {@code library} has the lock, or else took it. */
+  public record Held(Resource resource, Library library) {}
 
   Span(
       Event.Begin begin,
@@ -111,6 +119,11 @@ public final class Span {
     return error;
   }
 
+  /** For a load inside another activity: what was taken since any load around it began. */
+  public List<Held> held() {
+    return held;
+  }
+
   public Operation operation() {
     return new Operation(activity(), name(), subject == null ? "" : subject.name());
   }
@@ -141,6 +154,10 @@ public final class Span {
     if (parent != null) {
       parent.sawActivityAt(end);
     }
+  }
+
+  void isUnder(Held lock) {
+    held = Stream.concat(held.stream(), Stream.of(lock)).distinct().limit(HELD_LIMIT).toList();
   }
 
   void passTo(@Nullable Library tool) {

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 
@@ -13,11 +14,13 @@ import org.initwatch.event.Wait;
  *
  * @param awaited the main thread and those that it waits for, in order
  * @param spinning those that only go round
+ * @param awaitingGpu those that wait for a GPU, asleep or not
  */
-record Foreground(List<Integer> awaited, Set<Integer> spinning) {
-  static final Foreground NONE = new Foreground(List.of(), Set.of());
+record Foreground(List<Integer> awaited, Set<Integer> spinning, Set<Integer> awaitingGpu) {
+  static final Foreground NONE = new Foreground(List.of(), Set.of(), Set.of());
 
-  static Foreground of(List<ThreadSample> threads) {
+  /** The one that follows this. */
+  Foreground next(List<ThreadSample> threads) {
     Map<Integer, Wait> waits = new LinkedHashMap<>();
     threads.stream()
         .filter(thread -> thread.waiting().state() != Wait.State.HOUSEKEEPING)
@@ -34,6 +37,18 @@ record Foreground(List<Integer> awaited, Set<Integer> spinning) {
         .values()
         .removeIf(
             wait -> wait.state() != Wait.State.SPINNING && wait.state() != Wait.State.POLLING);
-    return new Foreground(awaited, waits.keySet());
+    return new Foreground(
+        awaited,
+        waits.keySet(),
+        threads.stream()
+            .filter(this::awaitsGpu)
+            .map(ThreadSample::tid)
+            .collect(Collectors.toSet()));
+  }
+
+  // Between two naps it has no stack.
+  private boolean awaitsGpu(ThreadSample thread) {
+    return thread.waiting().isForGpu()
+        || (thread.frames().isEmpty() && awaitingGpu.contains(thread.tid()));
   }
 }

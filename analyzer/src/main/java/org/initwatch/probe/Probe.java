@@ -64,7 +64,7 @@ public final class Probe {
 
   /** Whether it has seen something that the next look should soon confirm. */
   public boolean hasLead() {
-    return running.hasLead() || waitsForLock || looksAfterAlarm > 0;
+    return running.hasLead() || running.awaitsIdleGpu() || waitsForLock || looksAfterAlarm > 0;
   }
 
   /** Whether it has begun to follow what may be a spin, which takes several looks. */
@@ -79,7 +79,9 @@ public final class Probe {
 
   /** Whether it has made progress since the last call, as docs/stalls.md defines that. */
   public boolean hasProgressed(@Nullable ProcessImage image) {
-    return progress.sample(foreground, image);
+    boolean works = progress.sample(foreground, image);
+    running.follow(progress.besideIdleGpu(), foreground);
+    return works;
   }
 
   public boolean hasProgressedOutside() {
@@ -108,7 +110,7 @@ public final class Probe {
   /** Null if the process has ended, or may not or could not be read. */
   public Event.@Nullable Snapshot look(@Nullable ProcessImage image, Depth depth) {
     Map<Integer, Sighting> now =
-        sleeping.sight(depth.isOverview() ? call -> true : napsThatMatter());
+        sleeping.sight(depth.isOverview() ? call -> true : napsThatMatter(), depth.isOverview());
     if (now.isEmpty()) {
       return null;
     }
@@ -130,7 +132,7 @@ public final class Probe {
     Look look = new Look(process, now, depth, stuck);
     List<ThreadSample> described = look.describe(sleeping, running);
     Handlers handlers = look.handlers(described);
-    Map<Integer, Sighting> after = sleeping.sight(napsThatMatter());
+    Map<Integer, Sighting> after = sleeping.sight(napsThatMatter(), false);
     Event.Snapshot snapshot = look.snapshot(described, handlers, after, running);
     sleeping.remember(after, look.states());
     waitsForLock =
@@ -145,7 +147,7 @@ public final class Probe {
     looksAfterAlarm = awaitsAlarm ? LOOKS_AT_LOCK_WAIT : Math.max(0, looksAfterAlarm - 1);
     limits = process.limits();
     unreadableLooks = 0;
-    foreground = Foreground.of(snapshot.threads());
+    foreground = foreground.next(snapshot.threads());
     if (depth.stopsRunners()) {
       new Retries(process, now, depth == Depth.LAST, tracing)
           .noteFor(foreground, snapshot.threads());

@@ -1,12 +1,16 @@
 package org.initwatch.probe;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.initwatch.event.Activity;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.ThreadHistory;
+import org.initwatch.process.GpuLoad;
 import org.initwatch.process.Memory;
 import org.initwatch.process.ProcessView;
 import org.initwatch.process.ShimState;
@@ -28,7 +32,14 @@ final class Progress {
   private static final int BYTES_A_SECOND = 16 << 10;
   private static final int WAKE_UPS_A_SECOND = 10;
 
+  /** A loop that polls between naps uses less than this for each. */
+  private static final long NANOS_A_POLL = 50_000;
+
+  private static final int POLLS_AT_LEAST = 100;
+
   private final ProcessView view;
+  private Set<Integer> unbroken = Set.of();
+  private Set<Integer> besideIdleGpu = Set.of();
   private Map<Integer, Mark> marks = Map.of();
   private Work total = Work.NONE;
   private long time;
@@ -58,7 +69,7 @@ final class Progress {
             && Math.abs(bytes - networkBytes) * 1e9 > (double) BYTES_A_SECOND * (now - networkTime);
     networkBytes = bytes;
     networkTime = now;
-    return transfers || around.mayUseBusyGpu();
+    return transfers || around.gpuLoad().mayBeBusy();
   }
 
   /** Since the last call. The first says yes. */
@@ -77,6 +88,7 @@ final class Progress {
     long userNanos = 0;
     boolean works = before.isEmpty();
     boolean isFirst = true;
+    Set<Integer> runners = new HashSet<>();
     for (Map.Entry<Integer, Mark> thread : marks.entrySet()) {
       Mark now = thread.getValue();
       Mark then = before.get(thread.getKey());
@@ -85,7 +97,15 @@ final class Progress {
         boolean isAwaited =
             foreground.awaited().isEmpty() ? isFirst : foreground.awaited().contains(now.ownId);
         rest = rest.less(done);
-        if (!foreground.spinning().contains(now.ownId) && !retries(now, then, done, image)) {
+        if (now.isAwake
+            && then.isAwake
+            && done.sleeps() <= 1
+            && done.bytesRead() + done.bytesWritten() == 0) {
+          runners.add(now.ownId);
+        }
+        if (!foreground.spinning().contains(now.ownId)
+            && !(foreground.awaitingGpu().contains(now.ownId) && onlyPolls(done))
+            && !retries(now, then, done, image)) {
           userNanos += done.userNanos();
           works |=
               computes(done, nanos)
@@ -96,11 +116,30 @@ final class Progress {
       }
       isFirst = false;
     }
+    noteRunners(runners);
     // The rest is of threads and children that have come or gone.
     return works
         || userNanos > Math.max(2 * TICK, nanos / PROCESS_SHARE)
         || computes(rest, nanos)
         || rest.bytesWritten() > 0;
+  }
+
+  /** The threads that have run through the last two samples, if the process's GPU is idle. */
+  Set<Integer> besideIdleGpu() {
+    return besideIdleGpu;
+  }
+
+  private void noteRunners(Set<Integer> runners) {
+    Set<Integer> lasting = runners.stream().filter(unbroken::contains).collect(Collectors.toSet());
+    besideIdleGpu =
+        !lasting.isEmpty() && view.surroundings().gpuLoad() == GpuLoad.IDLE ? lasting : Set.of();
+    unbroken = runners;
+  }
+
+  private static boolean onlyPolls(Work done) {
+    return done.sleeps() > POLLS_AT_LEAST
+        && done.cpuNanos() < done.sleeps() * NANOS_A_POLL
+        && done.bytesWritten() == 0;
   }
 
   private Map<Integer, Mark> mark(@Nullable ProcessImage image, long last) {

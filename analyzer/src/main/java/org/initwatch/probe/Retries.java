@@ -73,6 +73,7 @@ final class Retries {
     threads.stream()
         .filter(thread -> Stacks.isStartingOrExiting(process.image(), thread))
         .forEach(thread -> chosen.add(thread.tid()));
+    chosen.removeAll(foreground.awaitingGpu());
     sightings.entrySet().stream()
         .filter(
             each ->

@@ -1,6 +1,7 @@
 package org.initwatch.probe;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +21,28 @@ import org.initwatch.runtime.glibc.GlibcWaits;
 final class RunningThreads {
   private final Map<Integer, Spinner> spinners = new HashMap<>();
   private Map<Integer, ShimState> ranBefore = Map.of();
+  private Set<Integer> besideIdleGpu = Set.of();
+  private final Set<Integer> doubted = new HashSet<>();
   private boolean hasLead;
+  private boolean awaitsIdleGpu;
+
+  /**
+   * From now on follows the threads that run without a break while the GPU is idle. One that seemed
+   * to wait for the GPU has to show that again, since it would otherwise count as at work.
+   */
+  void follow(Set<Integer> runners, Foreground foreground) {
+    besideIdleGpu = runners;
+    doubted.clear();
+    runners.stream()
+        .filter(foreground.awaitingGpu()::contains)
+        .filter(foreground.spinning()::contains)
+        .forEach(doubted::add);
+    awaitsIdleGpu = !doubted.isEmpty();
+  }
+
+  boolean awaitsIdleGpu() {
+    return awaitsIdleGpu;
+  }
 
   /**
    * Replaces the samples of those threads among {@code running} of which more can be said.
@@ -49,6 +71,9 @@ final class RunningThreads {
       Wait spinLock = state.equals(ranBefore.get(tid)) ? glibc.spinLock(id) : null;
       BooleanSupplier isInSameCall = () -> state.equals(process.shimState(id));
       Spinner spinner = spinners.computeIfAbsent(tid, unused -> new Spinner(tid));
+      if (doubted.remove(id)) {
+        spinner.distrust(process.view().nanoTime());
+      }
       boolean mayStop = depth.stopsRunners() || stuck.contains(id);
       if (spinLock != null && isInSameCall.getAsBoolean()) {
         List<Frame> stack =
@@ -56,7 +81,10 @@ final class RunningThreads {
                 ? process.view().tracer().whileStopped(tid, isInSameCall, stackIn(process))
                 : null;
         sample = sample.with(spinLock, stack == null ? List.of() : stack);
-      } else if (mayStop || suspects.hingesOn(sample) || (suspects.hangOnRunners() && !sawWork)) {
+      } else if (mayStop
+          || suspects.hingesOn(sample)
+          || besideIdleGpu.contains(id)
+          || (suspects.hangOnRunners() && !sawWork)) {
         sample = spinner.describe(process, sample, suspects.mayHaveReentered(sample), mayStop);
         sawWork |= spinner.isAtWork();
         hasLead |= spinner.hasLead();

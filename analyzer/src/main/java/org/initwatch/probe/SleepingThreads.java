@@ -21,10 +21,16 @@ import org.jspecify.annotations.Nullable;
 /** Follows one process's threads from look to look, to tell which stay in one wait, and where. */
 final class SleepingThreads {
   private static final int NAP_RETRIES = 10;
+  private static final long NAP_RETRY_NANOS = 2_000_000;
+
+  /** What a look for a report waits in all, beyond that, for threads that nap in a futex. */
+  private static final int PATIENT_RETRIES = 250;
+
   private static final long RESLEEP_NANOS = 200_000_000;
 
   private final ProcessView view;
   private final Map<Integer, CachedStack> stacks = new HashMap<>();
+  private final Map<Integer, SystemCall> lastCalls = new HashMap<>();
   private Map<Integer, Sighting> previous = Map.of();
   private Map<Integer, ShimState> previousStates = Map.of();
 
@@ -37,15 +43,23 @@ final class SleepingThreads {
   /**
    * Every live thread. One whose last call was such a nap is given a moment to fall asleep again.
    */
-  Map<Integer, Sighting> sight(@Nullable Predicate<SystemCall> naps) {
+  Map<Integer, Sighting> sight(@Nullable Predicate<SystemCall> naps, boolean isPatient) {
+    int patience = isPatient ? PATIENT_RETRIES : 0;
     Map<Integer, Sighting> sightings = new LinkedHashMap<>();
     for (int tid : view.threads()) {
       Sighting sighting = Sighting.of(view, tid);
       for (int retry = 0;
           naps != null && retry < NAP_RETRIES && isBetweenSleeps(tid, sighting, naps);
           retry++) {
-        view.pause(2_000_000);
+        view.pause(NAP_RETRY_NANOS);
         sighting = Sighting.of(view, tid);
+      }
+      for (; patience > 0 && isKeptFromItsNap(tid, sighting); patience--) {
+        view.pause(NAP_RETRY_NANOS);
+        sighting = Sighting.of(view, tid);
+      }
+      if (sighting.call() != null) {
+        lastCalls.put(tid, sighting.call());
       }
       if (!sighting.status().hasEnded()) {
         sightings.put(tid, sighting);
@@ -62,11 +76,18 @@ final class SleepingThreads {
     return now.status().isTraced() || (now.call() == null && call != null && naps.test(call));
   }
 
+  // It may have been runnable in the last look too.
+  private boolean isKeptFromItsNap(int tid, Sighting now) {
+    SystemCall call = lastCalls.get(tid);
+    return now.isRunning() && call != null && call.isTimedFutexWait();
+  }
+
   /** Ends a look, with what was seen at its end and the shim's states by own id. */
   void remember(Map<Integer, Sighting> sightings, Map<Integer, ShimState> states) {
     previous = sightings;
     previousStates = states;
     stacks.keySet().retainAll(sightings.keySet());
+    lastCalls.keySet().retainAll(sightings.keySet());
   }
 
   /** Whether it has not run since the last look. */

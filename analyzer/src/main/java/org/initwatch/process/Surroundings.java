@@ -71,8 +71,7 @@ public interface Surroundings {
     return 0;
   }
 
-  /** Whether it has a GPU open that is not known to be idle. */
-  default boolean mayUseBusyGpu() {
-    return false;
+  default GpuLoad gpuLoad() {
+    return GpuLoad.NONE;
   }
 }

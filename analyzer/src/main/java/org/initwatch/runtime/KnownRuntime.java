@@ -50,6 +50,16 @@ public interface KnownRuntime {
     return false;
   }
 
+  /** Whether a library hands work to a GPU, and waits for that only on its callers' behalf. */
+  default boolean isGpuDriver(String fileName) {
+    return false;
+  }
+
+  /** Whether a worker runs this function only while the thread that started it waits for it. */
+  default boolean runsWhileStarterWaits(String function) {
+    return false;
+  }
+
   default @Nullable SourceRole roleOfScript(String file) {
     return null;
   }

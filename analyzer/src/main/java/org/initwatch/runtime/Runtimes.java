@@ -80,6 +80,14 @@ public final class Runtimes {
     return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.isInterpreter(path));
   }
 
+  public static boolean isGpuDriver(String path) {
+    return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.isGpuDriver(Names.fileName(path)));
+  }
+
+  public static boolean runsWhileStarterWaits(String function) {
+    return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.runsWhileStarterWaits(function));
+  }
+
   /** For a script's frame. */
   public static SourceRole roleOfScript(Frame frame) {
     return cached(

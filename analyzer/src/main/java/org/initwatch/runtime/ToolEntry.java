@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call by which a runtime starts a profiling tool.
  *
- * @param trait that of a library which defines it; null for a call that follows another
+ * @param trait that of a library which defines it; null for a call that follows another, or whose
+ *     name says too little
  * @param secondCall one that follows it, and in which the tool may still decline
  * @param withoutTool how to keep the runtime from making the call
  */

@@ -36,7 +36,10 @@ public final class LockOrderInversion implements Rule {
       inquiry.noteLimit(
           "the lock orders of " + process.program() + " were too tangled to search to the end");
     }
-    return search.cycles().stream().map(cycle -> finding(inquiry, process, cycle)).toList();
+    return search.cycles().stream()
+        .filter(cycle -> !takeTurns(inquiry, cycle))
+        .map(cycle -> finding(inquiry, process, cycle))
+        .toList();
   }
 
   // A std::mutex has no init or destroy call, so freed objects that are allocated again in the
@@ -55,6 +58,24 @@ public final class LockOrderInversion implements Rule {
                     lock.type().kind() == Resource.Kind.LOCK
                         && lock.generation() == 0
                         && lock.place().library() == null);
+  }
+
+  /** Whether one of two threads works only while the other, which started it, waits for it. */
+  private static boolean takeTurns(Inquiry inquiry, List<Edge> cycle) {
+    List<Edge> ofWorker =
+        cycle.stream()
+            .filter(
+                edge ->
+                    Stream.of(edge.held(), edge.request().wanted())
+                        .anyMatch(
+                            use ->
+                                Runtimes.runsWhileStarterWaits(
+                                    inquiry.symbol(use.site().call()).name())))
+            .toList();
+    ThreadHistory.Moment start =
+        ofWorker.size() == 1 ? ofWorker.get(0).request().moment().thread().createdAt() : null;
+    return start != null
+        && cycle.stream().anyMatch(edge -> edge.request().moment().thread() == start.thread());
   }
 
   private static boolean hasHandOver(LockOrder order, List<Edge> cycle) {

@@ -24,7 +24,7 @@ import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Span;
 import org.initwatch.runtime.Runtimes;
 
-/** The near miss: a tool's start-up opened a library, and ran another load's constructors. */
+/** The near miss: a start-up opened a library, and ran another load's constructors. */
 public final class PendingConstructors implements Rule {
   private static final int NAMED_CONSTRUCTORS = 3;
 
@@ -41,18 +41,16 @@ public final class PendingConstructors implements Rule {
     List<Finding> findings = new ArrayList<>();
     byLoad.forEach(
         (load, constructors) ->
-            load.path().stream()
-                .filter(span -> span.activity().isToolStart())
-                .findFirst()
+            StartUp.around(process, load, constructors)
                 .ifPresent(
                     start -> findings.add(finding(inquiry, process, start, load, constructors))));
     return findings;
   }
 
   private static Finding finding(
-      Inquiry inquiry, ProcessImage process, Span start, Span load, List<Span> constructors) {
+      Inquiry inquiry, ProcessImage process, StartUp start, Span load, List<Span> constructors) {
     RuleId rule = RuleId.PENDING_CONSTRUCTORS;
-    String runtime = start.caller().libraryName();
+    String runtime = start.runtime();
     String tool = load.caller().libraryName();
     List<Step> steps = stepsTo(load, start, inquiry.symbol(load.caller().call()));
     steps.addAll(stepsOf(constructors, runtime));
@@ -80,11 +78,11 @@ public final class PendingConstructors implements Rule {
         Runtimes.advice(tool, Situation.of(rule, false, load.path()), List.of()));
   }
 
-  private static List<Step> stepsTo(Span load, Span start, Event.Symbol site) {
-    String runtime = start.caller().libraryName();
+  private static List<Step> stepsTo(Span load, StartUp start, Event.Symbol site) {
+    String runtime = start.runtime();
     List<Step> steps = new ArrayList<>();
     for (Span span : load.path()) {
-      if (span == start) {
+      if (span == start.first()) {
         Act holds = Act.of(Act.Verb.HOLDS, Resource.RUNTIME_START, runtime);
         steps.add(Step.of(0, Step.Role.HOLDS, new Subject.Code(runtime), holds));
       }

@@ -32,6 +32,7 @@ import org.initwatch.finding.Link;
 import org.initwatch.finding.RuleId;
 import org.initwatch.finding.Situation;
 import org.initwatch.finding.Verdict;
+import org.initwatch.finding.Workaround;
 import org.initwatch.model.Names;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
@@ -161,8 +162,7 @@ public final class Stall {
                         && thread.waiting().owners().contains(chain.get(0).sample().tid()))
             .map(this::actor)
             .toList(),
-        Runtimes.advice(
-            toFix.map(line -> Story.culpritAt(stories, line)).orElse(""), situation(), triggers()));
+        advice(toFix.map(line -> Story.culpritAt(stories, line)).orElse("")));
   }
 
   /** Two stalls are one finding only if this is the same. */
@@ -193,7 +193,7 @@ public final class Stall {
                   start
                       + Blame.heaviest(
                           length, index -> blameOf(start + (index + length - 1) % length)))
-              .lastLine());
+              .lineThatChoseToWait());
     }
     return trail.isConclusive()
             && !is(Cause.Kind.STOPPED)
@@ -210,6 +210,21 @@ public final class Stall {
             || awaited.kind() == Resource.Kind.ROOM
             || awaited.kind() == Resource.Kind.FILE_LOCK;
     return isHeld ? Blame.forHolding(awaited) : Blame.NONE;
+  }
+
+  private Advice advice(String culprit) {
+    Advice usual = Runtimes.advice(culprit, situation(), triggers());
+    return trail.last().clues(Clue.Kind.OTHER_SETTING).stream()
+        .filter(clue -> trail.cause().kind().isOfGpu())
+        .findFirst()
+        .map(
+            clue ->
+                new Advice(
+                    culprit,
+                    usual.situation(),
+                    Workaround.set(clue.name(), clue.detail()),
+                    usual.triggers()))
+        .orElse(usual);
   }
 
   private Situation situation() {
@@ -243,10 +258,13 @@ public final class Stall {
       triggers.addAll(
           Triggers.leftBehind(trail.last().process().background(), trail.last().waiting()));
     }
+    boolean passesCallback =
+        trail.links().stream().anyMatch(link -> link.reason() == Link.Reason.RUNS_CALLBACK);
     // The cause has said these.
     triggers.removeIf(
         trigger ->
             (trigger instanceof Advice.KeptAlive && is(Cause.Kind.KEPT_ALIVE))
+                || (trigger instanceof Advice.GpuBusy && !passesCallback)
                 || (trigger instanceof Advice.InHandler && is(Cause.Kind.HANDLER))
                 || (trigger instanceof Advice.ChildKilled killed
                     && killed.pid() == trail.last().process().image().pid()));

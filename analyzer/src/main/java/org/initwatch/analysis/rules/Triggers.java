@@ -39,6 +39,9 @@ final class Triggers {
     background
         .cluesOf(thread.tid(), Clue.Kind.KEEPS_ALIVE)
         .forEach(clue -> triggers.add(new Advice.KeptAlive(thread.name())));
+    background
+        .cluesOf(thread.tid(), Clue.Kind.GPU_BUSY)
+        .forEach(clue -> triggers.add(new Advice.GpuBusy()));
     return triggers;
   }
 

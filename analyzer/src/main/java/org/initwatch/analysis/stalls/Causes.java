@@ -48,6 +48,11 @@ final class Causes {
       return Cause.of(Cause.Kind.STOPPED);
     } else if (last.waiting().state() == Wait.State.RUNNING) {
       return Cause.of(Cause.Kind.WORKS);
+    } else if (last.waiting().isForGpu()) {
+      return fromClue(last, Clue.Kind.GPU_BUSY, Cause.Kind.GPU_BUSY)
+          .orElse(
+              Cause.of(
+                  last.has(Clue.Kind.GPU_IDLE) ? Cause.Kind.GPU_IDLE : Cause.Kind.GPU_UNKNOWN));
     } else if (last.awaited().releaser() == Releaser.OUTSIDE) {
       return outside(last);
     }

@@ -43,6 +43,12 @@ final class Providers {
     if (!waiter.waiting().owners().isEmpty()) {
       return best(ownersOf(waiter), Link.Reason.OWNS, true);
     }
+    if (waiter.waiting().isForGpu()) {
+      return best(
+          home.threads().stream().filter(thread -> thread.has(Clue.Kind.IN_CALLBACK)),
+          Link.Reason.RUNS_CALLBACK,
+          false);
+    }
     return best(named(Clue.Kind.RUNNER), Link.Reason.RUNS_TASK, true)
         .or(this::holder)
         .or(this::otherEnd)
@@ -181,7 +187,7 @@ final class Providers {
   private int suspicionOf(Waiter thread) {
     boolean isInTrouble =
         thread.isStartingOrExiting()
-            || thread.isSpinning()
+            || (thread.isSpinning() && !thread.waiting().isForGpu())
             || thread.has(Clue.Kind.POLLS)
             || thread.has(Clue.Kind.RETRIES)
             || thread.has(Clue.Kind.HANDLER)
@@ -195,6 +201,7 @@ final class Providers {
                 .contains(thread.awaited());
     boolean isAtWork =
         thread.isRunning()
+            || thread.waiting().isForGpu()
             || thread.awaited() == Resource.Kind.ANSWER
             || thread.awaited() == Resource.Kind.CHILD;
     return (isHeldUp(thread) ? IS_HELD_UP : 0)

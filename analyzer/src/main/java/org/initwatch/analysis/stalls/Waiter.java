@@ -109,6 +109,7 @@ public final class Waiter {
     long address = waiting().address();
     return !waiting().owners().isEmpty()
         || has(Clue.Kind.RUNNER)
+        || (waiting().isForGpu() && has(Clue.Kind.IN_CALLBACK))
         || Set.of(Resource.Kind.CHILD, Resource.Kind.ROOM, Resource.Kind.FILE_LOCK)
             .contains(awaited())
         || (address != 0

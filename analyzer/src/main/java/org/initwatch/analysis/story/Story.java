@@ -225,6 +225,25 @@ public final class Story {
         : Optional.empty();
   }
 
+  /** The code that chose to wait: that which holds a lock meanwhile, and never a GPU's driver. */
+  public Line lineThatChoseToWait() {
+    int hold = indexOfHold();
+    boolean holdsLock =
+        hold >= 0
+            && lines.get(hold).acts.stream()
+                .anyMatch(act -> act.resource().kind() == Resource.Kind.LOCK);
+    int own =
+        holdsLock ? Line.lastIndexOf(lines, line -> line.name.equals(lines.get(hold).name)) : -1;
+    int caller =
+        thread.waiting().isForGpu()
+            ? Line.lastIndexOf(lines, line -> Runtimes.isGpuDriver(line.name))
+            : -1;
+    while (caller >= 0 && Runtimes.isGpuDriver(lines.get(caller).name)) {
+      caller--;
+    }
+    return own > hold ? lines.get(own) : caller >= 0 ? lines.get(caller) : lastLine();
+  }
+
   public Line lastLine() {
     return lines.get(lines.size() - 1);
   }

@@ -3,6 +3,7 @@ package org.initwatch.process.live;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -13,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.initwatch.process.GpuLoad;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.Surroundings;
 import org.initwatch.process.ThreadStatus;
@@ -182,11 +184,13 @@ final class LiveSurroundings implements Surroundings {
   }
 
   @Override
-  public boolean mayUseBusyGpu() {
+  public GpuLoad gpuLoad() {
     return Procfs.numbersIn("/proc/" + pid + "/fd").stream()
         .map(this::targetOf)
         .distinct()
-        .anyMatch(Gpus::mayBeBusy);
+        .map(Gpus::loadOf)
+        .max(Comparator.naturalOrder())
+        .orElse(GpuLoad.NONE);
   }
 
   private String targetOf(int descriptor) {

@@ -143,7 +143,12 @@ public final class LibsReport {
     for (ToolEntry entry : Runtimes.toolEntries()) {
       Trait trait = entry.trait();
       Stream.concat(process.libraries().stream(), calls.stream().map(Span::subject))
-          .filter(library -> library != null && trait != null && library.has(trait))
+          .filter(
+              library ->
+                  library != null
+                      && (trait != null
+                          ? library.has(trait)
+                          : wasFirstAskedBy(entry, library, calls)))
           .distinct()
           .forEach(
               tool ->
@@ -151,6 +156,13 @@ public final class LibsReport {
                       new Row(tool.name(), entry.function() + ": " + answer(entry, tool, calls))));
     }
     return rows;
+  }
+
+  private static boolean wasFirstAskedBy(ToolEntry entry, Library tool, List<Span> calls) {
+    return Runtimes.toolEntries().stream()
+            .noneMatch(other -> other.secondCall() == entry.activity())
+        && calls.stream()
+            .anyMatch(call -> call.activity() == entry.activity() && tool.equals(call.subject()));
   }
 
   private static String answer(ToolEntry entry, Library tool, List<Span> calls) {

@@ -1,2 +1,2 @@
-/** CUDA's injected tools, and the threads that NVIDIA's profilers add. */
+/** The CUDA driver, its injected tools, and the threads that NVIDIA's profilers add. */
 package org.initwatch.runtime.cuda;

@@ -130,6 +130,8 @@ public final class GlibcWaits {
       return mayAwaitHandOver(tid, word, frames) ? wait(resource, word, List.of()) : mutex(word);
     } else if (resource == Resource.CONDITION && isContendedLock && isHeldMutex(word)) {
       return mutex(word); // It has been woken, and needs its mutex back.
+    } else if (resource == Resource.CONDITION) {
+      return condition(tid, word, frames);
     } else if (resource == Resource.ONCE
         && !(call.isPlainWait() && Holdings.isRunningOnce(call.expectedValue()))) {
       return wait(Resource.FUTEX, word, List.of());
@@ -137,6 +139,17 @@ public final class GlibcWaits {
       return internalLock(word);
     }
     return wait(resource, word, resource.isInitialisation() ? holdings.holders(word) : List.of());
+  }
+
+  private Wait condition(int tid, long word, List<Frame> frames) {
+    Resource meant = CxxRuntime.behindCondition(frames);
+    Hold noted = stateOf(tid).waiting();
+    if (meant == null) {
+      return wait(Resource.CONDITION, word, List.of());
+    }
+    return noted.resource() == meant
+        ? wait(meant, noted.address(), holdings.holders(noted.address()))
+        : new Wait(Wait.State.BLOCKED, meant, word, List.of(), "");
   }
 
   /** For a running thread: the spin lock that it is waiting for, or null. */

@@ -61,7 +61,7 @@ final class Holdings {
     } else if (resource == Resource.ONCE) {
       return has(hold.address(), Holdings::isRunningOnce);
     } else if (resource == CxxRuntime.GUARD) {
-      return has(hold.address(), guard -> (guard & CxxRuntime.GUARD_PENDING) != 0);
+      return has(hold.address(), CxxRuntime::isPending);
     }
     return resource.kind() != Resource.Kind.LOCK || !image.lockOrder().isHandedOver(hold.address());
   }

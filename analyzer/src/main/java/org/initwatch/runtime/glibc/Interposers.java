@@ -11,7 +11,7 @@ public final class Interposers {
   /** These call no code of the program's, so whatever runs inside one has wrapped it. */
   private static final Pattern WAIT =
       Pattern.compile(
-          "pthread_(mutex_lock|rwlock_(rd|wr)lock|cond_wait|barrier_wait|join)|sem_wait");
+          "pthread_(mutex_lock|rwlock_(rd|wr)lock|cond_wait|barrier_wait|join)|sem_wait|mtx_lock|cnd_wait|thrd_join");
 
   private Interposers() {}
 

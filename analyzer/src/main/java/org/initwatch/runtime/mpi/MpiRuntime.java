@@ -12,7 +12,8 @@ public final class MpiRuntime implements KnownRuntime {
   // Not whole libraries: their helper threads are there in the rank at fault too.
   private static final Pattern WAITS =
       Pattern.compile(
-          "P?MPI_[A-Z]\\w+|ncclCommInitRank\\w*|ncclGroupEnd|ncclComm(Destroy|Abort|Finalize)"
+          "P?MPI_[A-Z]\\w+|ncclCommInitRank\\w*|ncclGroupEnd|ncclComm(Destroy|Abort|Finalize|Split)"
+              + "|nccl(All(Reduce|Gather|[Tt]oAll)|Reduce(Scatter)?|Broadcast|Bcast|Gather|Scatter|Send|Recv)"
               + "|c10d::[\\w:]+::(wait|doWait|waitForWorkers|barrier|monitoredBarrier)");
   private static final Pattern LEAVING =
       Pattern.compile(

@@ -81,7 +81,8 @@ public final class OpenMpRuntime implements KnownRuntime {
 
   @Override
   public @Nullable String fix(Situation situation) {
-    return situation.rule() == RuleId.INIT_REENTRY
+    return (situation.rule() == RuleId.INIT_REENTRY
+                || situation.rule() == RuleId.PENDING_CONSTRUCTORS)
             && situation.activities().contains(Activity.OMPT_START)
         ? "open no library from ompt_start_tool; decline unless a tool was asked for"
         : null;

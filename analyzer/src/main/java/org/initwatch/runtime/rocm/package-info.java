@@ -1,2 +1,2 @@
-/** ROCm's profiler SDK. */
+/** ROCr, HIP and ROCm's profiler SDK. */
 package org.initwatch.runtime.rocm;

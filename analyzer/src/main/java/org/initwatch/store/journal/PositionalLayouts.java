@@ -53,7 +53,8 @@ final class PositionalLayouts {
           new Stored(Event.LockRenewed.class, "address"),
           new Stored(Event.CrashedCall.class, "entry line file function"),
           new Stored(Event.LinkTarget.class, "start path"),
-          new Stored(Event.ChildKilled.class, "child signal"));
+          new Stored(Event.ChildKilled.class, "child signal"),
+          new Stored(Event.HeldInLoad.class, "hold"));
 
   private static final List<Stored> PARTS =
       List.of(

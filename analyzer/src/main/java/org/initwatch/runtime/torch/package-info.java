@@ -1,0 +1,2 @@
+/** PyTorch. */
+package org.initwatch.runtime.torch;
