@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.initwatch.it.JavaPrograms.Watched;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +87,37 @@ class JvmWaitsIT {
     run.assertVerdict("hazard");
     assertTrue(Product.texts(run.finding().get("participants")).contains(participant));
     assertContains(run.result().err(), "Thread \"first\"", "Thread \"second\"");
+  }
+
+  @Tag("long-runs")
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "hangsOnAFuture, HandOffs$Prices",
+    "hangsOnALatch, HandOffs$Warm",
+    "hangsInAnEnumsConstructor, HandOffs$Catalogue",
+    "hangsOnAFutureThatNobodyCompletes, HandOffs$Forgotten"
+  })
+  void anInitialiserThatHangsOnItsTaskIsNamedWithItsLine(String scenario, String type)
+      throws Exception {
+    Watched run = watch(scratch, command("HandOffs." + scenario));
+    run.assertVerdict("deadlock");
+    assertContains(run.result().err(), type + ".<clinit> (HandOffs.java:", "Fix       " + type);
+    assertContains(Product.initwatch(scratch, "timeline", "log").out(), type + ".<clinit>");
+  }
+
+  @Test
+  void aLockThatAnInitialiserTakesThroughATaskIsAHazard() throws Exception {
+    Watched run = watch(scratch, command("HandOffs.mightHangOnTheMonitorThatItsTaskTakes"));
+    run.assertVerdict("hazard");
+    assertTrue(Product.texts(run.finding().get("participants")).contains("HandOffs$Rates"));
+  }
+
+  @Test
+  void initialisersWhoseTasksEndAreCleanAndInTheTimeline() throws Exception {
+    Watched run = watch(scratch, command("HandOffs.healthy"));
+    run.assertVerdict("clean");
+    assertEquals(new Product.Result(0, "done\n", ""), run.result());
+    assertContains(Product.initwatch(scratch, "timeline", "log").out(), "HandOffs$Patient");
   }
 
   @Test

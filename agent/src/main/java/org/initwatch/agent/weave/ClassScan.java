@@ -28,12 +28,15 @@ final class ClassScan {
   private final char[] buffer;
   private final boolean findLocks;
   private final boolean mayCallLocks;
+  private final boolean isEnum;
+  private boolean hasInitialiser;
 
   ClassScan(ClassReader reader, boolean findLocks) {
     this.reader = reader;
     this.buffer = new char[reader.getMaxStringLength()];
     this.findLocks = findLocks;
     this.mayCallLocks = findLocks && namesLockMethod();
+    this.isEnum = (reader.getAccess() & Opcodes.ACC_ENUM) != 0;
     int at = reader.header + 6;
     at += 2 + 2 * reader.readUnsignedShort(at);
     int fields = reader.readUnsignedShort(at);
@@ -47,6 +50,8 @@ final class ClassScan {
       scanMethod(i, at);
       at = skipMember(at);
     }
+    // The body of an enum's constant is marked as an enum, and has no initialiser.
+    hasActiveInitialiser &= hasInitialiser;
   }
 
   private boolean namesLockMethod() {
@@ -89,8 +94,11 @@ final class ClassScan {
     hasLocks |= takesLocks[index];
     if (isStatic
         && reader.readByte(reader.getItem(reader.readUnsignedShort(method + 2)) + 2) == '<') {
-      hasActiveInitialiser = takesLocks[index];
+      hasInitialiser = true;
+      hasActiveInitialiser |= takesLocks[index];
       scanInitialiser(start, end);
+    } else if (!hasActiveInitialiser && mayRunInInitialiser(method, access)) {
+      hasActiveInitialiser = mayLoadOrWait(start, end);
     }
   }
 
@@ -120,19 +128,18 @@ final class ClassScan {
 
   private void scanInitialiser(int start, int end) {
     String self = reader.getClassName();
-    boolean isEnum = (reader.getAccess() & Opcodes.ACC_ENUM) != 0;
     if ((reader.getAccess() & Opcodes.ACC_SYNTHETIC) != 0) {
       return; // The table behind a switch.
     }
     for (int at = start; at < end; at += Instructions.length(reader, start, at)) {
       int opcode = reader.readByte(at);
-      boolean isCall = opcode >= Opcodes.INVOKEVIRTUAL && opcode <= Opcodes.INVOKEINTERFACE;
+      boolean isCall = isCall(opcode);
       if (!isCall && opcode != Opcodes.GETSTATIC && opcode != Opcodes.PUTSTATIC) {
         continue;
       }
       String owner = owner(at);
       if (owner.startsWith("java/") || owner.startsWith("[")) {
-        hasActiveInitialiser |= isCall && mayLoadOrWait(owner, memberName(at));
+        hasActiveInitialiser |= isCall && JdkCalls.mayLoadOrWait(owner, memberName(at));
       } else if (owner.equals(self)) {
         hasActiveInitialiser |= isCall && !isEnum;
       } else {
@@ -145,12 +152,28 @@ final class ClassScan {
     }
   }
 
-  private static boolean mayLoadOrWait(String owner, String method) {
-    return method.startsWith("load")
-        || method.equals("forName")
-        || method.equals("libraryLookup")
-        || owner.equals("java/lang/Thread")
-        || owner.startsWith("java/util/stream/");
+  /** An enum's constructors and private helpers, and the lambdas written in an initialiser. */
+  private boolean mayRunInInitialiser(int method, int access) {
+    if ((access & Opcodes.ACC_SYNTHETIC) != 0) {
+      return reader.readUTF8(method + 2, buffer).startsWith("lambda$static$");
+    }
+    return isEnum && (access & Opcodes.ACC_PRIVATE) != 0;
+  }
+
+  private boolean mayLoadOrWait(int start, int end) {
+    for (int at = start; at < end; at += Instructions.length(reader, start, at)) {
+      if (isCall(reader.readByte(at))) {
+        String owner = owner(at);
+        if (owner.startsWith("java/") && JdkCalls.mayLoadOrWait(owner, memberName(at))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean isCall(int opcode) {
+    return opcode >= Opcodes.INVOKEVIRTUAL && opcode <= Opcodes.INVOKEINTERFACE;
   }
 
   private String owner(int instruction) {

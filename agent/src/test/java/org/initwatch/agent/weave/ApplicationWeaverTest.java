@@ -2,6 +2,7 @@ package org.initwatch.agent.weave;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,7 +12,9 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import net.bytebuddy.dynamic.ClassFileLocator;
 import net.bytebuddy.jar.asm.ClassReader;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class ApplicationWeaverTest {
@@ -47,6 +50,20 @@ class ApplicationWeaverTest {
   void anInitialiserThatCannotWaitIsLeftAlone() throws Exception {
     assertEquals(2, call(Samples.Constants.class));
     assertEquals(0, loader.woven);
+  }
+
+  @Test
+  void anInitialiserThatWaitsForATaskIsWoven() throws Exception {
+    for (Class<?> sample : HandOffSamples.Waiting.class.getDeclaredClasses()) {
+      assertNotNull(weaveWithoutLocks(sample), sample.getName());
+    }
+  }
+
+  @Test
+  void anInitialiserThatOnlyKeepsConcurrentObjectsIsLeftAlone() throws Exception {
+    for (Class<?> sample : HandOffSamples.Keeping.class.getDeclaredClasses()) {
+      assertNull(weaveWithoutLocks(sample), sample.getName());
+    }
   }
 
   @Test
@@ -89,6 +106,10 @@ class ApplicationWeaverTest {
   void aClassThatCannotBeReadIsLeftToTheJvm() {
     assertNull(
         new Transformer(true).transform(loader, "a/Broken", null, null, new byte[] {1, 2, 3}));
+  }
+
+  private static byte @Nullable [] weaveWithoutLocks(Class<?> sample) {
+    return ApplicationWeaver.weave(ClassFileLocator.ForClassLoader.read(sample), false, false);
   }
 
   private Object call(Class<?> sample) throws Exception {
