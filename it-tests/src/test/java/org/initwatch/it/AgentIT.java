@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.DataInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -69,6 +70,11 @@ class AgentIT {
       Product.await("the report", () -> jvm.err().contains("left as it is"));
       assertContains(jvm.err(), "DEADLOCK", "Account.credit");
       assertTrue(jvm.process().isAlive());
+      try (Stream<Path> unpacked = Files.list(temporary)) {
+        assertEquals(
+            PosixFilePermissions.fromString("rwx------"),
+            Files.getPosixFilePermissions(unpacked.findAny().orElseThrow()));
+      }
     }
     Product.await(
         "the unpacked files are gone",
@@ -92,6 +98,15 @@ class AgentIT {
     assertEquals("done\n", result.out());
     assertEquals(1, result.err().lines().filter(line -> line.contains("initwatch:")).count());
     assertContains(result.err(), "the program runs without it", cause);
+  }
+
+  @Test
+  void aloneItStartsWithSigchldIgnoredAndPassesCheckedJni() throws Exception {
+    List<String> ignoring = List.of("bash", "-c", "trap '' CHLD; exec \"$@\"", "bash");
+    List<String> java = command(QUICK, "-Xcheck:jni", "-javaagent:" + AGENT + "=json=report.json");
+    Product.Result result = Product.execute(scratch, Map.of(), Product.join(ignoring, java));
+    assertEquals(new Product.Result(0, "done\n", ""), result);
+    assertEquals("clean", Product.json(scratch.resolve("report.json")).get("verdict").asText());
   }
 
   @Test

@@ -1,7 +1,5 @@
 package org.initwatch.agent.record;
 
-import java.util.concurrent.atomic.AtomicLongArray;
-
 /**
  * Records {@link Thread#join}, which orders two threads as {@code pthread_join} does but never
  * reaches it.
@@ -9,8 +7,11 @@ import java.util.concurrent.atomic.AtomicLongArray;
 public final class Joins {
   private static final int TID_BITS = 24;
 
-  /** The Java id and the kernel's id of the threads that ended most recently. */
-  private static final AtomicLongArray ended = new AtomicLongArray(8_192);
+  /**
+   * The Java id and the kernel's id of the threads that ended most recently. The join itself makes
+   * an entry visible; an atomic array would initialise {@code VarHandle} ahead of the program.
+   */
+  private static final long[] ended = new long[8_192];
 
   private Joins() {}
 
@@ -18,18 +19,18 @@ public final class Joins {
     // The shim saw the thread before the JVM named it.
     Shim.nameThread(Thread.currentThread().getName());
     long id = Thread.currentThread().getId();
-    ended.set(slot(id), id << TID_BITS | Shim.tid());
+    ended[slot(id)] = id << TID_BITS | Shim.tid();
   }
 
   public static void joined(Thread thread) {
     long id = thread.getId();
-    long entry = ended.get(slot(id));
+    long entry = ended[slot(id)];
     if (entry >>> TID_BITS == id && !thread.isAlive() && !Holds.current().isVirtual) {
       Shim.joined((int) entry & (1 << TID_BITS) - 1);
     }
   }
 
   private static int slot(long id) {
-    return (int) id & ended.length() - 1;
+    return (int) id & ended.length - 1;
   }
 }

@@ -23,7 +23,7 @@ public final class Startup {
 
   /** An {@link IllegalStateException} carries a message for the user. */
   public static void start(String options, Instrumentation instrumentation, ZipFile jar)
-      throws IOException, InterruptedException, ClassNotFoundException, UnmodifiableClassException {
+      throws IOException, ClassNotFoundException, UnmodifiableClassException {
     // Hooks is in java.base, and calls into this module.
     instrumentation.redefineModule(
         Object.class.getModule(),
