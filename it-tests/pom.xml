@@ -171,7 +171,7 @@
       <id>long-runs</id>
       <properties>
         <long-runs.tag>nothing</long-runs.tag>
-        <newest.also>AgentIT</newest.also>
+        <newest.also>Agent*IT</newest.also>
       </properties>
     </profile>
     <!-- Runs all of docs/trust.md in place of its sample. -->

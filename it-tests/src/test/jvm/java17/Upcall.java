@@ -1,7 +1,7 @@
 class Upcall {
   static volatile Runnable action;
 
-  /** Called by the constructor of libupcall.so. */
+  /** Called while libupcall.so or libchannels.so is being loaded. */
   static void run() {
     action.run();
   }

@@ -85,7 +85,10 @@ final class JavaPrograms {
       String script =
           """
           javac -proc:none -cp "$JARS" -d "$OUT" %s &&
-          for name in upcall pair; do
+          echo 'Premain-Class: EmptyAgent' >"$OUT/manifest" &&
+          jar cfm "$OUT/empty-agent.jar" "$OUT/manifest" -C "$OUT" EmptyAgent.class &&
+          rm "$OUT/EmptyAgent.class" &&
+          for name in upcall pair channels; do
             gcc -g -O1 -shared -fPIC -I"$JDK/include" -I"$JDK/include/linux" \
               native/$name.c -o "$OUT/lib$name.so" || exit
           done
