@@ -15,6 +15,7 @@
     <trust.tag>trust</trust.tag>
     <trust.whole>false</trust.whole>
     <pythons/>
+    <llvm>false</llvm>
     <newest.also>nothing</newest.also>
     <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
   </properties>
@@ -104,6 +105,7 @@
             <initwatch.repository>${settings.localRepository}</initwatch.repository>
             <trust.whole>${trust.whole}</trust.whole>
             <pythons>${pythons}</pythons>
+            <llvm>${llvm}</llvm>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -157,6 +159,13 @@
       <id>torch</id>
       <properties>
         <torch.tag>nothing</torch.tag>
+      </properties>
+    </profile>
+    <!-- Builds the cases with clang, libc++ and lld. -->
+    <profile>
+      <id>llvm</id>
+      <properties>
+        <llvm>true</llvm>
       </properties>
     </profile>
     <!-- Runs the tests of Python on every version; needs micromamba and about 2 GiB. -->
