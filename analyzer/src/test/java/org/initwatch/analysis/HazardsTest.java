@@ -67,6 +67,21 @@ class HazardsTest {
     assertEquals(findings, scene.findings().size());
   }
 
+  @ParameterizedTest(name = "{0} against thread {1}")
+  @CsvSource({
+    "c10d::Reducer::autograd_hook(unsigned long), 100, 0",
+    "c10d::Reducer::autograd_hook(unsigned long), 102, 1",
+    "c10d::Reducer::prepare_for_forward(),        100, 1"
+  })
+  void aBackwardPassCannotMeetTheThreadThatWaitsForIt(String function, int other, int findings) {
+    start(101, 0);
+    request(101, 0, mutex(2, 0, "libb.so"), mutex(1, 0, "libb.so"));
+    request(other, 1, mutex(1, 0, "liba.so"), mutex(2, 0, "liba.so"));
+    scene.record(PID, new Event.Symbol("/opt/libb.so", 0xff, function, "", 0));
+
+    assertEquals(findings, scene.findings().size());
+  }
+
   @Test
   void aMutexThatServesAsASemaphoreHasNoOrder() {
     request(101, 0, mutex(2, 0, "liba.so"), mutex(1, 0, "liba.so"));

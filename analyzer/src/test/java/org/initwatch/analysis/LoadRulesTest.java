@@ -5,9 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.Map;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
+import org.initwatch.event.Hold;
 import org.initwatch.event.Loss;
+import org.initwatch.event.Resource;
+import org.initwatch.event.Trait;
 import org.initwatch.explain.Summaries;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +62,54 @@ class LoadRulesTest {
     loadUpToConstructor();
 
     assertEquals(List.of(), nestedLoadThatInitialises("libpending.so"));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a flag of a library that it needs,   ONCE,  libmath.so, librt2.so, 1",
+    "a static of one that it needs,       GUARD, libmath.so, librt2.so, 1",
+    "a flag that it cannot reach,         ONCE,  libz.so,    librt2.so, 0",
+    "a mutex that may well be recursive,  MUTEX, libmath.so, librt2.so, 0",
+    "any lock of a profiler's SDK,        MUTEX, libz.so,    libsdk.so, 1"
+  })
+  void aPendingConstructorMayRunIntoAStartUp(
+      String what, String type, String needed, String starting, int findings) {
+    scene.needs.putAll(
+        Map.of("libpending.so", List.of(needed), "libmath.so", List.of("librt2.so")));
+    scene.traits.put("libsdk.so", Trait.ROCPROFILER_SDK);
+    loadUpToConstructor();
+    Hold hold =
+        new Hold(
+            Resource.of(
+                type, type.equals("MUTEX") ? Resource.Kind.LOCK : Resource.Kind.INITIALISATION),
+            scene.in(starting),
+            0,
+            0);
+    scene.begin(Activity.DLOPEN, 5, "libtool.so", "", "libpending.so");
+    scene.record(PID, new Event.HeldInLoad(hold));
+    scene.begin(Activity.CONSTRUCTOR, 6, "", "libpending.so", "");
+
+    assertEquals(findings, scene.findings().size(), what);
+  }
+
+  @Test
+  void aFlagAroundTheirOwnLoadIsNoNearMiss() {
+    scene.needs.put("libpending.so", List.of("librt2.so"));
+    Hold flag = new Hold(Resource.ONCE, scene.in("librt2.so"), 0, 0);
+    scene.begin(Activity.DLOPEN, 1, "librt2.so", "", "libmodule.so");
+    scene.record(PID, new Event.HeldInLoad(flag));
+    scene.in("libpending.so");
+    scene.begin(Activity.CONSTRUCTOR, 2, "", "libmath.so", "");
+
+    assertEquals(List.of(), nestedLoadThatInitialises("libpending.so"));
+  }
+
+  @Test
+  void aProfilersSdkNeedsNoLockForItsSearchToBeANearMiss() {
+    scene.traits.put("libtool.so", Trait.ROCPROFILER_SDK);
+    loadUpToConstructor();
+
+    assertEquals(List.of("pending-constructors"), nestedLoadThatInitialises("libpending.so"));
   }
 
   @Test

@@ -3,7 +3,9 @@ package org.initwatch.analysis;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Background;
 import org.initwatch.event.Clue;
@@ -30,6 +32,8 @@ final class Scene {
   private final List<ThreadSample> threads = new ArrayList<>();
   private long time;
   final List<Clue> clues = new ArrayList<>();
+  final Map<String, List<String>> needs = new HashMap<>();
+  final Map<String, Trait> traits = new HashMap<>();
   long memoryKills;
   long caughtSignals;
   long programSignals;
@@ -61,11 +65,12 @@ final class Scene {
               base,
               base,
               base + LIBRARY_SIZE,
-              Trait.CONSTRUCTORS_WATCHED.bit(),
+              Trait.CONSTRUCTORS_WATCHED.bit()
+                  | traits.getOrDefault(library, Trait.CONSTRUCTORS_WATCHED).bit(),
               "/opt/" + library,
               library,
               "",
-              List.of()));
+              needs.getOrDefault(library, List.of())));
     }
     return base + 0x100;
   }

@@ -6,7 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.initwatch.process.FakeProcess;
+import org.initwatch.process.GpuLoad;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.Work;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,5 +66,47 @@ class ProgressTest {
         new Work(millis * MILLISECOND, 0, 0, 0, read, written, sleeps));
 
     assertEquals(isProgress, progress.sample(Foreground.NONE, null), what);
+  }
+
+  private boolean afterASecondOf(
+      Progress progress, Foreground foreground, long millis, long sleeps) {
+    Work before = process.work(FakeProcess.PID);
+    process.pause(1000 * MILLISECOND);
+    process.work.put(
+        FakeProcess.PID,
+        new Work(
+            before.cpuNanos() + millis * MILLISECOND, 0, 0, 0, 0, 0, before.sleeps() + sleeps));
+    return progress.sample(foreground, null);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "IDLE, 0, true",
+    "BUSY, 0, false",
+    "UNKNOWN, 0, false",
+    "NONE, 0, false",
+    "IDLE, 9, false"
+  })
+  void aThreadIsFollowedOnlyIfItRunsWithoutABreakBesideAnIdleGpu(
+      GpuLoad load, long sleeps, boolean isFollowed) {
+    process.gpuLoad = load;
+    Progress progress = new Progress(process);
+    for (int i = 0; i < 3; i++) {
+      afterASecondOf(progress, Foreground.NONE, 1000, sleeps);
+    }
+
+    assertEquals(isFollowed ? Set.of(FakeProcess.PID) : Set.of(), progress.besideIdleGpu());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 150, false", "true, 700, true", "false, 150, true"})
+  void pollingAGpuBetweenNapsIsNoProgress(boolean awaitsGpu, long millis, boolean isProgress) {
+    process.calls.put(FakeProcess.PID, CALLS.get("nap"));
+    Foreground foreground =
+        new Foreground(List.of(), Set.of(), awaitsGpu ? Set.of(FakeProcess.PID) : Set.of());
+    Progress progress = new Progress(process);
+    progress.sample(foreground, null);
+
+    assertEquals(isProgress, afterASecondOf(progress, foreground, millis, 10_000));
   }
 }

@@ -38,6 +38,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   public final List<Integer> threads = new ArrayList<>(List.of(PID));
   public Usage usage = new Usage(0, 0, 0, 0);
   public final Map<Integer, Work> work = new HashMap<>();
+  public GpuLoad gpuLoad = GpuLoad.NONE;
   public boolean isDenied;
   public boolean isForReport;
 
@@ -141,7 +142,12 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
 
   @Override
   public Surroundings surroundings() {
-    return Surroundings.NONE;
+    return new Surroundings() {
+      @Override
+      public GpuLoad gpuLoad() {
+        return gpuLoad;
+      }
+    };
   }
 
   @Override

@@ -21,8 +21,11 @@ import java.util.stream.Stream;
 record Case(String name, String run, JsonNode description) {
   private static final Path SOURCES = CHECKOUT.resolve("it-tests/src/test/cases");
   private static final boolean WITH_LLVM = Boolean.getBoolean("llvm");
-  private static final String COMPILERS = (WITH_LLVM ? SOURCES.resolveSibling("llvm") + ":" : "") + System.getenv("PATH");
-  private static final Path BUILT = CHECKOUT.resolve("it-tests/target/cases-" + Runtime.version().feature() + (WITH_LLVM ? "-llvm" : ""));
+  private static final String COMPILERS =
+      (WITH_LLVM ? SOURCES.resolveSibling("llvm") + ":" : "") + System.getenv("PATH");
+  private static final Path BUILT =
+      CHECKOUT.resolve(
+          "it-tests/target/cases-" + Runtime.version().feature() + (WITH_LLVM ? "-llvm" : ""));
   private static final Set<String> BUILT_NOW = new HashSet<>();
 
   static Case named(String nameAndRun) throws IOException {
@@ -90,7 +93,7 @@ record Case(String name, String run, JsonNode description) {
             Product.execute(
                 SOURCES,
                 Map.of("CONDA_PREFIX", conda().toString(), "PATH", COMPILERS),
- List.of(SOURCES.resolve(name).resolve("build").toString(), out.toString()));
+                List.of(SOURCES.resolve(name).resolve("build").toString(), out.toString()));
         assertEquals(
             0,
             build.status(),

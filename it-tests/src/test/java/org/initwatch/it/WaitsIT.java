@@ -39,6 +39,7 @@ class WaitsIT {
     "exit, yield_by_syscall_for_nobody, no-releaser, inferred, spins on a flag",
     "exit, yield_past_the_shim_for_nobody, no-releaser, inferred, runtime_yield_for_ever",
     "exit, spin_with_all_signals_blocked, no-releaser, inferred, spins on a flag",
+    "main, c11_flag_against_c11_mutex, init-cycle, observed, once flag c11_flag",
     "main, ring_of_joins, lock-cycle, observed, to end",
     "main, child_asks_the_worker, fork-inherited, inferred, condition variable answered",
     "main, child_wants_the_workers_semaphore, fork-inherited, inferred, semaphore token",
@@ -128,6 +129,21 @@ class WaitsIT {
   }
 
   @Test
+  void aLockThatWasTakenWithATimeLimitIsHeldLikeAnyOther() throws Exception {
+    JsonNode report = Scenarios.run(scratch, "main", "each_form_holds_its_lock").report();
+
+    assertContains(
+        report.get("findings").findValuesAsText("summary").toString(),
+        "mutex by_clock",
+        "read lock timed_read",
+        "write lock timed_write",
+        "read lock clock_read",
+        "write lock clock_write",
+        "mutex c11_timed",
+        "mutex c11_tried");
+  }
+
+  @Test
   void aCycleUnderAnAlarmIsAStallThatSaysWhyItIsNoDeadlock() throws Exception {
     Scenarios.Outcome outcome =
         Scenarios.run(scratch, "main", "cycle_under_a_distant_alarm", "--timeout", "3");
@@ -194,6 +210,8 @@ class WaitsIT {
         "opposite_orders_of_renewed_locks",
         "opposite_orders_of_a_lock_that_is_handed_over_again",
         "readers_in_opposite_orders",
+        "forms_that_give_up_close_no_cycle",
+        "each_form_of_join_orders_threads",
         "constructor_waits_for_the_thread_that_made_it",
         "once_passed_before_the_mutex",
         "join_after_the_thread_said_it_was_past_the_lock"

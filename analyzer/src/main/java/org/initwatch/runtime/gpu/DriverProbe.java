@@ -51,7 +51,7 @@ public abstract class DriverProbe implements RuntimeProbe {
     }
     List<ThreadSample> refined = threads.stream().map(thread -> describe(process, thread)).toList();
     if (process.isForReport()) {
-      noteLoad(process, refined);
+      noteLoad(process, threads, refined);
     }
     return refined;
   }
@@ -102,9 +102,12 @@ public abstract class DriverProbe implements RuntimeProbe {
     return new Wait(sleeps ? Wait.State.EXTERNAL : Wait.State.POLLING, awaited, 0, List.of(), "");
   }
 
-  private void noteLoad(ProbedProcess process, List<ThreadSample> threads) {
+  private void noteLoad(
+      ProbedProcess process, List<ThreadSample> given, List<ThreadSample> threads) {
     List<ThreadSample> waiters =
-        threads.stream().filter(thread -> thread.waiting().isForGpu()).toList();
+        threads.stream()
+            .filter(thread -> thread.waiting().isForGpu() && !given.contains(thread))
+            .toList();
     GpuLoad load = waiters.isEmpty() ? GpuLoad.NONE : process.view().surroundings().gpuLoad();
     for (ThreadSample waiter : waiters) {
       if (load == GpuLoad.BUSY) {

@@ -59,7 +59,7 @@ public final class HotSpotRuntime implements KnownRuntime {
   public @Nullable String fix(Situation situation) {
     List<Resource> cycle = situation.awaited();
     if (cycle.contains(JavaResources.LIBRARY_LOCK) && cycle.contains(JavaResources.CLASS)) {
-      return "use no class from JNI_OnLoad whose initialiser loads a library; hand the library what it needs after the load";
+      return "a JNI_OnLoad needs a class whose initialiser loads a library: initialise that class before the load, or let JNI_OnLoad use no such class";
     }
     return cycle.size() > 1 && cycle.stream().allMatch(resource -> resource == JavaResources.CLASS)
         ? "move the static fields that need the other class into a holder class of their own"
