@@ -2,12 +2,12 @@ package org.initwatch.binary;
 
 /** Reads DWARF's encodings from a place in an ELF file. Past the end it reads zeros. */
 final class DwarfCursor {
-  private final ElfFile elf;
+  private final ElfBytes bytes;
   private final long addressOfOffsetZero;
   long offset;
 
   DwarfCursor(ElfFile elf, long address) {
-    this.elf = elf;
+    this.bytes = elf.bytes();
     this.offset = elf.offsetOf(address);
     this.addressOfOffsetZero = address - offset;
   }
@@ -17,23 +17,23 @@ final class DwarfCursor {
   }
 
   boolean isBefore(long endOffset) {
-    return offset < endOffset && elf.fits(offset, 1);
+    return offset < endOffset && bytes.fits(offset, 1);
   }
 
   int u8() {
-    return elf.u8(offset++);
+    return bytes.u8(offset++);
   }
 
   int u16() {
-    return elf.u16((offset += 2) - 2);
+    return bytes.u16((offset += 2) - 2);
   }
 
   long u32() {
-    return elf.u32((offset += 4) - 4);
+    return bytes.u32((offset += 4) - 4);
   }
 
   long u64() {
-    return elf.u64((offset += 8) - 8);
+    return bytes.u64((offset += 8) - 8);
   }
 
   long unsigned() {

@@ -105,8 +105,8 @@ public final class FrameRules {
     long entry = 0;
     for (long low = 0, high = (cursor.pointer(countEncoding) & 0xfffffff) - 1; low <= high; ) {
       long middle = (low + high) / 2;
-      if (index + (int) elf.u32(cursor.offset + 8 * middle) <= address) {
-        entry = index + (int) elf.u32(cursor.offset + 8 * middle + 4);
+      if (index + (int) elf.bytes().u32(cursor.offset + 8 * middle) <= address) {
+        entry = index + (int) elf.bytes().u32(cursor.offset + 8 * middle + 4);
         low = middle + 1;
       } else {
         high = middle - 1;

@@ -53,7 +53,7 @@ class ElfFileTest {
     ElfFile original = new ElfFile(ByteBuffer.wrap(intact), 0);
     long function = original.exported(FUNCTION).address();
     // The headers and symbols, a table that a program header names, or the section headers.
-    List<Long> targets = new ArrayList<>(List.of(0L, 0L, original.u64(40)));
+    List<Long> targets = new ArrayList<>(List.of(0L, 0L, original.bytes().u64(40)));
     original.segments().forEach(segment -> targets.add(segment.offset()));
     int from = targets.get(random.nextInt(targets.size())).intValue();
     int until = Math.min(intact.length, from + (64 << random.nextInt(10)));
