@@ -17,6 +17,7 @@ final class Elf {
   static final int P_VADDR = 16;
   static final int P_FILESZ = 32;
   static final int P_MEMSZ = 40;
+  static final int PF_X = 1;
   static final int PF_W = 2;
 
   static final int SHDR_BYTES = 64;

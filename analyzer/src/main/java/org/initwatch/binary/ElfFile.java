@@ -48,7 +48,13 @@ public final class ElfFile {
 
   /** A program header. */
   public record Segment(
-      int type, long offset, long address, long fileSize, long memorySize, boolean writable) {
+      int type,
+      long offset,
+      long address,
+      long fileSize,
+      long memorySize,
+      boolean writable,
+      boolean executable) {
     public boolean isLoaded() {
       return type == PT_LOAD;
     }
@@ -71,7 +77,8 @@ public final class ElfFile {
               bytes.u64(at + Elf.P_VADDR),
               bytes.u64(at + Elf.P_FILESZ),
               bytes.u64(at + Elf.P_MEMSZ),
-              (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_W) != 0));
+              (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_W) != 0,
+              (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_X) != 0));
     }
     for (Segment segment : segments) {
       for (long at = 0;

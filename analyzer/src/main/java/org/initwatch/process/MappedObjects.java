@@ -15,27 +15,38 @@ import org.jspecify.annotations.Nullable;
 /** The ELF objects in a process's memory, under the names of their files. */
 public final class MappedObjects {
   private static final int COPY_LIMIT = 256 << 20;
-  private static final int HEADER_BYTES = 4096;
+
+  /** How many mappings without a file an object's zeroed data may be split into. */
+  private static final int BSS_MAPPING_LIMIT = 16;
 
   private final ProcessView.Contents contents;
   private final Function<Path, @Nullable ElfFile> opener;
-  private final Map<Long, Optional<LoadedObject>> byStart = new HashMap<>();
+  private final Map<Long, Optional<Placement>> placements = new HashMap<>();
+  private final Map<Long, LoadedObject> byStart = new HashMap<>();
 
   public MappedObjects(ProcessView.Contents contents, Function<Path, @Nullable ElfFile> opener) {
     this.contents = contents;
     this.opener = opener;
   }
 
+  /** The object whose file is mapped at an address. */
   public @Nullable LoadedObject at(long address) {
-    Mappings.Mapping first = contents.mappings().firstOfFileAt(address);
-    if (first == null
-        || first.isShared()
-        || first.isDevice()
-        || !(first.path().startsWith("/") || first.path().equals("[vdso]"))) {
-      return null;
-    }
-    return byStart
-        .computeIfAbsent(first.start(), unused -> Optional.ofNullable(load(first)))
+    Mappings.Mapping mapping = contents.mappings().at(address);
+    Placement placement = mapping == null ? null : placementOf(mapping);
+    return placement == null ? null : objectOf(placement);
+  }
+
+  /** The same, or the object whose zeroed data lies there, which has no file. */
+  public @Nullable LoadedObject owning(long address) {
+    return contents
+        .mappings()
+        .downFrom(address)
+        .limit(BSS_MAPPING_LIMIT + 1)
+        .filter(mapping -> mapping.path().startsWith("/"))
+        .findFirst()
+        .map(this::placementOf)
+        .filter(placement -> placement.reaches(address))
+        .map(this::objectOf)
         .orElse(null);
   }
 
@@ -44,13 +55,27 @@ public final class MappedObjects {
     return List.copyOf(byStart.keySet());
   }
 
-  private @Nullable LoadedObject load(Mappings.Mapping first) {
-    String path = Printable.of(first.pathWhenMapped());
-    ElfFile headers = new ElfFile(contents.memory().upTo(first.start(), HEADER_BYTES), 0);
-    if (!headers.isElf64()) {
+  private @Nullable Placement placementOf(Mappings.Mapping mapping) {
+    if (mapping.isShared()
+        || mapping.isDevice()
+        || !(mapping.path().startsWith("/") || mapping.path().equals("[vdso]"))) {
       return null;
     }
-    long base = first.start() - headers.firstAddress();
+    return placements
+        .computeIfAbsent(
+            mapping.start(), unused -> Optional.ofNullable(Placement.around(mapping, contents)))
+        .orElse(null);
+  }
+
+  private LoadedObject objectOf(Placement placement) {
+    return byStart.computeIfAbsent(placement.first().start(), unused -> load(placement));
+  }
+
+  private LoadedObject load(Placement placement) {
+    Mappings.Mapping first = placement.first();
+    ElfFile headers = placement.headers();
+    long base = placement.base();
+    String path = Printable.of(first.pathWhenMapped());
     for (Path candidate : contents.filesOf(first)) {
       ElfFile elf = opener.apply(candidate);
       if (elf != null && elf.segments().equals(headers.segments())) {

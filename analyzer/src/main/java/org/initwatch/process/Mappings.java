@@ -5,9 +5,11 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A process's memory map. */
@@ -82,16 +84,19 @@ public final class Mappings {
     return below != null && address < below.getValue().end ? below.getValue() : null;
   }
 
-  /** The mapping of the first page of the file that is mapped at an address. */
-  public @Nullable Mapping firstOfFileAt(long address) {
-    Mapping mapping = at(address);
-    if (mapping == null || mapping.path.isEmpty()) {
-      return null;
-    }
-    return byStart.headMap(address, true).descendingMap().values().stream()
-        .filter(each -> each.offset == 0 && each.path.equals(mapping.path))
-        .findFirst()
-        .orElse(null);
+  /** The mappings of a file's first page, from one mapping of that file downwards. */
+  public Stream<Mapping> firstPagesFrom(Mapping mapping) {
+    return downFrom(mapping.start)
+        .filter(each -> each.offset == 0 && each.path.equals(mapping.path));
+  }
+
+  /** The mapping at or below an address, and then those below it. */
+  Stream<Mapping> downFrom(long address) {
+    return Stream.iterate(
+            byStart.floorEntry(address),
+            Objects::nonNull,
+            entry -> byStart.lowerEntry(entry.getKey()))
+        .map(Map.Entry::getValue);
   }
 
   public boolean isShared(long address) {

@@ -176,11 +176,7 @@ public final class ProbedProcess implements AddressSpace {
 
   /** The symbol of a static variable, or empty. */
   public String variableAt(long address) {
-    LoadedObject object = objectAt(address);
-    Mappings.Mapping mapping = mappings().at(address);
-    if (object == null && mapping != null) {
-      object = objectAt(mapping.start() - 1); // Its .bss follows an object, and has no file.
-    }
+    LoadedObject object = objects.owning(address);
     return object == null ? "" : object.nameAt(address);
   }
 

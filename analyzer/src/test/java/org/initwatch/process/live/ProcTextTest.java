@@ -52,7 +52,9 @@ class ProcTextTest {
             status.ownId(),
             status.switches(),
             status.caughtSignals()));
-    assertEquals(0x1000, new Mappings(MAPS).firstOfFileAt(0x2100).start());
+    Mappings mappings = new Mappings(MAPS);
+    assertEquals(
+        0x1000, mappings.firstPagesFrom(mappings.at(0x2100)).findFirst().orElseThrow().start());
     assertTrue(new Mappings(MAPS).isShared(0x5000));
     assertTrue(ProcText.systemCall(CALL, X86.ARCHITECTURE).isUntimedFutexWait());
     assertNull(ProcText.systemCall("running\n", X86.ARCHITECTURE));
@@ -82,8 +84,8 @@ class ProcTextTest {
       assertEquals(
           mapping.end() > mapping.start() && mapping.isShared(),
           mappings.isShared(mapping.start()));
-      Mappings.Mapping first = mappings.firstOfFileAt(mapping.start());
-      assertTrue(first == null || first.path().equals(mapping.path()));
+      assertTrue(
+          mappings.firstPagesFrom(mapping).allMatch(first -> first.path().equals(mapping.path())));
     }
 
     SystemCall call = ProcText.systemCall(damaged(CALL, random), X86.ARCHITECTURE);
