@@ -183,9 +183,19 @@ public sealed interface Event {
     }
   }
 
-  /** What is at an offset in an object's file. */
-  record Symbol(String path, long offset, String name, String file, int line) implements Event {
+  /** What is at an offset in an object's file. The name is that in the object's own tables. */
+  record Symbol(String path, long offset, String name, String file, int line, FromDebugFile debug)
+      implements Event {
     public static final Symbol UNKNOWN = new Symbol("", 0, "", "", 0);
+
+    public Symbol(String path, long offset, String name, String file, int line) {
+      this(path, offset, name, file, line, FromDebugFile.NOTHING);
+    }
+
+    /** For people only. */
+    public String shownName() {
+      return name.isEmpty() ? debug.name() : name;
+    }
   }
 
   /** The unwound stack of the process's {@link FatalSignal}. */

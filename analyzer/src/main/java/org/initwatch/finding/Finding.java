@@ -85,6 +85,10 @@ public record Finding(
       List<Act> holds,
       int pid,
       String program) {
+    public Actor {
+      stack = stack.stream().map(Frame::shown).toList();
+    }
+
     public Actor(int tid, String name, Act doing, List<Frame> stack) {
       this(tid, name, doing, stack, List.of(), 0, "");
     }

@@ -48,7 +48,8 @@ public final class RunBuilder implements Consumer<Entry> {
       run.timeout = timeout;
       image(entry.pid(), entry.time()).timedOut = true;
     } else if (event instanceof Event.Symbol symbol) {
-      if (retention.admits(History.SYMBOLS, 2, symbol.name().length() + symbol.file().length())) {
+      if (retention.admits(
+          History.SYMBOLS, 2, symbol.shownName().length() + symbol.file().length())) {
         run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
       }
     } else if (event instanceof Event.ProcessStart start) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.initwatch.event.Activity;
@@ -49,7 +50,7 @@ final class Schedule {
 
   /** The thread that is to wait next takes a lock. */
   void take(Use held, @Nullable Span within) {
-    Act act = Act.of(Act.Verb.TAKES, held.mode(), name(held.lock()));
+    Act act = Act.of(Act.Verb.TAKES, held.mode(), name(held.lock(), Event.Symbol::shownName));
     takes.add(act);
     boolean takenByLoad =
         held.mode() == Resource.LOADER_LOCK || held.mode() == Resource.LOADER_TLS_LOCK;
@@ -75,7 +76,7 @@ final class Schedule {
   }
 
   void await(ThreadHistory thread, Place site, Act.Verb verb, Use wanted) {
-    await(thread, site, Act.of(verb, wanted.mode(), name(wanted.lock())));
+    await(thread, site, Act.of(verb, wanted.mode(), name(wanted.lock(), Event.Symbol::shownName)));
   }
 
   void awaitEnd(ThreadHistory thread, Place site, ThreadHistory joined) {
@@ -98,7 +99,7 @@ final class Schedule {
     }
     Event.Symbol symbol = inquiry.symbol(site.call());
     return Step.of(actors.size(), role, new Subject.Code(site.libraryName()), act)
-        .in(function(site))
+        .in(Names.plainFunction(symbol.shownName()))
         .at(symbol.file(), symbol.line());
   }
 
@@ -106,12 +107,12 @@ final class Schedule {
     return Names.plainFunction(inquiry.symbol(site.call()).name());
   }
 
-  private String name(Lock lock) {
+  private String name(Lock lock, Function<Event.Symbol, String> naming) {
     return switch (lock.type().kind()) {
       case LOADER_LOCK, GLOBAL_LOCK, INTERPRETER_LOCK -> "";
       default -> {
         String label = process.label(lock.type(), lock.place().address());
-        yield label.isEmpty() ? inquiry.symbol(lock.place()).name() : label;
+        yield label.isEmpty() ? naming.apply(inquiry.symbol(lock.place())) : label;
       }
     };
   }
@@ -121,7 +122,7 @@ final class Schedule {
    */
   String identity(Use use) {
     Resource type = use.lock().type();
-    String name = Names.plainFunction(name(use.lock()));
+    String name = Names.plainFunction(name(use.lock(), Event.Symbol::name));
     return name.isEmpty() && type.kind() != Resource.Kind.INTERPRETER_LOCK
         ? Fingerprints.byFunction(type, function(use.site()))
         : Fingerprints.byName(type, name);

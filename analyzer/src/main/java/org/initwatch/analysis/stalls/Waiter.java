@@ -100,7 +100,7 @@ public final class Waiter {
                     + " "
                     + segment.entry().function()
                     + " "
-                    + frames.get(segment.innermost()).line())
+                    + frames.get(segment.innermost()).ownLine())
         .collect(Collectors.joining(" < "));
   }
 

@@ -90,7 +90,7 @@ final class Layout {
     line.function =
         segment.entry().isScript()
             ? frames.get(segment.innermost()).function()
-            : Names.plainFunction(Stacks.entryName(frames, segment));
+            : Names.plainFunction(shownEntryName(segment));
     if (span != null && isBodyOf(span, segment)) {
       line = lines.remove(lines.size() - 1);
       line.acts.clear();
@@ -109,6 +109,21 @@ final class Layout {
     line.segment = segment;
     line.callee = calleeOf(segment, inner);
     lines.add(line);
+  }
+
+  // A segment's entry is chosen without debug files, and may be glue that only they can name.
+  private String shownEntryName(Stacks.Segment segment) {
+    String name = Stacks.entryName(frames, segment);
+    if (!name.isEmpty()) {
+      return name;
+    }
+    for (int i = segment.outermost(); i >= segment.innermost(); i--) {
+      String shown = frames.get(i).shown().function();
+      if (Runtimes.roleOf(shown) != FunctionRole.GLUE) {
+        return shown;
+      }
+    }
+    return "";
   }
 
   private String calleeOf(Stacks.Segment segment, Stacks.@Nullable Segment inner) {

@@ -45,7 +45,7 @@ final class RecordedWaits {
           String label =
               wanted.resource().isLoaderLock() || wanted.resource() == Resource.THREAD
                   ? ""
-                  : symbols.apply(process.place(wanted.address())).name();
+                  : symbols.apply(process.place(wanted.address())).shownName();
           threads.add(
               new ThreadSample(
                   thread.tid(),
@@ -89,7 +89,8 @@ final class RecordedWaits {
             symbol.name(),
             "",
             symbol.file(),
-            symbol.line()));
+            symbol.line(),
+            symbol.debug()));
   }
 
   private static List<Integer> owners(Hold wanted, Map<ThreadHistory, Event.Blocked> blocked) {
