@@ -3,34 +3,44 @@
 #include "glibc/glibc_private.h"
 #include "glibc/real.h"
 
-/* It is at the base, or, in an object linked for a fixed address, just before the first table. */
-static uintptr_t find_elf_header(const struct link_map *map)
+static bool are_of(const struct link_map *map, const Elf64_Phdr *headers, size_t count)
 {
-    static const uint32_t magic = 0x464c457f; /* "\177ELF" */
-    if (map->l_addr && safely_equals(map->l_addr, magic))
-        return map->l_addr;
-    const void *hashes = dynamic_table(map, DT_GNU_HASH);
-    uintptr_t page =
-        (uintptr_t)(hashes ? hashes : dynamic_table(map, DT_HASH)) & -(uintptr_t)PAGE_BYTES;
-    return safely_equals(page, magic) ? page : 0;
+    for (size_t i = 0; i < count; i++)
+        if (headers[i].p_type == PT_DYNAMIC &&
+            map->l_addr + headers[i].p_vaddr == (uintptr_t)map->l_ld)
+            return true;
+    return false;
 }
 
+/* Null unless the object's own ELF header is at the start of the page that holds an address. */
+static const Elf64_Phdr *headers_in_page(const struct link_map *map, uintptr_t address,
+                                         size_t *count)
+{
+    static const uint32_t magic = 0x464c457f; /* "\177ELF" */
+    uintptr_t page = address & -(uintptr_t)PAGE_BYTES;
+    if (!page || !safely_equals(page, magic))
+        return NULL;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)page;
+    const Elf64_Phdr *first = (const Elf64_Phdr *)(page + header->e_phoff);
+    *count = header->e_phnum;
+    bool readable = header->e_phoff + *count * sizeof *first <= PAGE_BYTES ||
+                    (is_readable((uintptr_t)first) && is_readable((uintptr_t)(first + *count) - 1));
+    return readable && are_of(map, first, *count) ? first : NULL;
+}
+
+/* They are at the base, or, in an object linked for a fixed address, just before the first table.
+ * That is a hash table for GNU ld and mold, and the symbols for gold and lld. */
 static const Elf64_Phdr *program_headers(const struct link_map *map, size_t *count)
 {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)find_elf_header(map);
-    if (header) {
-        const Elf64_Phdr *first = (const Elf64_Phdr *)((uintptr_t)header + header->e_phoff);
-        *count = header->e_phnum;
-        bool in_first_page = header->e_phoff + *count * sizeof *first <= PAGE_BYTES;
-        return in_first_page || (is_readable((uintptr_t)first) &&
-                                 is_readable((uintptr_t)(first + *count) - 1))
-                   ? first
-                   : NULL;
-    }
-    if (map != glibc_first_map())
-        return NULL;
+    static const int64_t tables[] = {DT_GNU_HASH, DT_HASH, DT_SYMTAB};
+    const Elf64_Phdr *headers = headers_in_page(map, map->l_addr, count);
+    for (size_t i = 0; !headers && i < COUNT(tables); i++)
+        headers = headers_in_page(map, (uintptr_t)dynamic_table(map, tables[i]), count);
+    if (headers || map != glibc_first_map())
+        return headers;
     *count = REAL(getauxval)(AT_PHNUM);
-    return (const Elf64_Phdr *)REAL(getauxval)(AT_PHDR);
+    headers = (const Elf64_Phdr *)REAL(getauxval)(AT_PHDR);
+    return headers && are_of(map, headers, *count) ? headers : NULL;
 }
 
 static void read_build_id(uintptr_t notes, size_t size, char *hex)
@@ -57,10 +67,7 @@ void headers_measure(struct object *object, const struct link_map *map, char *bu
     const Elf64_Phdr *headers = program_headers(map, &count);
     uintptr_t start = (uintptr_t)map->l_ld, end = start + 1;
     object->relro_start = object->relro_end = 0;
-    bool belongs = false;
-    for (size_t i = 0; headers && i < count; i++)
-        belongs |= headers[i].p_type == PT_DYNAMIC && map->l_addr + headers[i].p_vaddr == start;
-    for (size_t i = 0; belongs && i < count; i++) {
+    for (size_t i = 0; headers && i < count; i++) {
         uintptr_t from = map->l_addr + headers[i].p_vaddr, to = from + headers[i].p_memsz;
         if (headers[i].p_type == PT_LOAD) {
             start = from < start ? from : start;
@@ -75,6 +82,6 @@ void headers_measure(struct object *object, const struct link_map *map, char *bu
     object->base = map->l_addr;
     object->start = start;
     object->end = end;
-    const Elf64_Dyn *fini = belongs ? dynamic_entry(map, DT_FINI) : NULL;
+    const Elf64_Dyn *fini = headers ? dynamic_entry(map, DT_FINI) : NULL;
     object->fini = fini ? map->l_addr + fini->d_un.d_ptr : 0;
 }
