@@ -3,6 +3,7 @@ package org.initwatch.binary;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
+import java.util.zip.CRC32;
 import org.initwatch.event.Printable;
 
 /** The numbers and texts of an ELF file, by offset. Outside the file, it reads zeros. */
@@ -10,8 +11,10 @@ final class ElfBytes {
   private static final int TEXT_LIMIT = 4096;
   private static final int NOTE_LIMIT = 64;
   private static final int BUILD_ID_LIMIT = 32;
+  private static final int PIECE_BYTES = 1 << 16;
 
   private final ByteBuffer bytes;
+  private long checksum = -1;
 
   ElfBytes(ByteBuffer bytes) {
     this.bytes = bytes.order(ByteOrder.LITTLE_ENDIAN);
@@ -19,6 +22,22 @@ final class ElfBytes {
 
   int size() {
     return bytes.limit();
+  }
+
+  /** The CRC-32 of all of it, worked out once. */
+  long checksum() {
+    if (checksum < 0) {
+      CRC32 crc = new CRC32();
+      // Read from a copy: in native code, a file that is cut short meanwhile would end the JVM.
+      byte[] piece = new byte[PIECE_BYTES];
+      for (ByteBuffer rest = slice(0, size()); rest.hasRemaining(); ) {
+        int length = Math.min(piece.length, rest.remaining());
+        rest.get(piece, 0, length);
+        crc.update(piece, 0, length);
+      }
+      checksum = crc.getValue();
+    }
+    return checksum;
   }
 
   /** Empty unless all of it is in the file. */

@@ -37,6 +37,7 @@ public final class ElfFile {
 
   private final ElfBytes bytes;
   private final Sections sections;
+  private final MiniDebugInfo miniDebugInfo;
   private final long appliedBase;
   private final List<Segment> segments = new ArrayList<>();
   private final List<long[]> dynamic = new ArrayList<>();
@@ -67,6 +68,7 @@ public final class ElfFile {
   public ElfFile(ByteBuffer content, long appliedBase) {
     this.bytes = new ElfBytes(content);
     this.sections = new Sections(bytes);
+    this.miniDebugInfo = new MiniDebugInfo(sections);
     this.appliedBase = appliedBase;
     for (int i = 0; isElf64() && i < Math.min(bytes.u16(Elf.E_PHNUM), 256); i++) {
       long at = bytes.u64(Elf.E_PHOFF) + (long) Elf.PHDR_BYTES * i;
@@ -113,6 +115,14 @@ public final class ElfFile {
 
   ElfBytes bytes() {
     return bytes;
+  }
+
+  Sections sections() {
+    return sections;
+  }
+
+  MiniDebugInfo miniDebugInfo() {
+    return miniDebugInfo;
   }
 
   public boolean isElf64() {

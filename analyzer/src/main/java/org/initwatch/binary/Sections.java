@@ -1,13 +1,19 @@
 package org.initwatch.binary;
 
+import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The sections of an ELF file. They are not loaded, so a copy of memory has none. */
 final class Sections {
   private static final int SHT_SYMTAB = 2;
+  private static final int SHT_NOTE = 7;
 
   private final ElfBytes bytes;
+
+  /** The name of an object's debug file, and the CRC-32 of all of that file. */
+  record DebugLink(String name, long checksum) {}
 
   Sections(ElfBytes bytes) {
     this.bytes = bytes;
@@ -34,6 +40,33 @@ final class Sections {
                     offsetOf(header(bytes.u32(at + Elf.SH_LINK)))))
         .findFirst()
         .orElseGet(() -> new SymbolTable(bytes, 0, 0, 0));
+  }
+
+  /** In hexadecimal, or empty. */
+  String buildId() {
+    return ofType(SHT_NOTE)
+        .mapToObj(at -> bytes.buildIdIn(offsetOf(at), sizeOf(at)))
+        .filter(id -> !id.isEmpty())
+        .findFirst()
+        .orElse("");
+  }
+
+  @Nullable DebugLink debugLink() {
+    return named(".gnu_debuglink"::equals)
+        .mapToObj(
+            at ->
+                new DebugLink(
+                    bytes.text(offsetOf(at)), bytes.u32(offsetOf(at) + sizeOf(at) - Integer.BYTES)))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Empty if there is none of that name, or it does not fit in the file. */
+  ByteBuffer contentOf(String name) {
+    return named(name::equals)
+        .mapToObj(at -> bytes.slice(offsetOf(at), sizeOf(at)))
+        .findFirst()
+        .orElseGet(() -> ByteBuffer.allocate(0));
   }
 
   private LongStream named(Predicate<String> name) {

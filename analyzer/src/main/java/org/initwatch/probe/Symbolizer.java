@@ -1,6 +1,5 @@
 package org.initwatch.probe;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,6 +10,7 @@ import org.initwatch.binary.LoadedObject;
 import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
+import org.initwatch.event.FromDebugFile;
 import org.initwatch.event.Language;
 import org.initwatch.model.Names;
 import org.initwatch.runtime.Runtimes;
@@ -24,10 +24,14 @@ public final class Symbolizer implements AutoCloseable {
 
   private record DebugFile(int descriptor, long dwarf) {}
 
+  private record SourceLine(String file, int number) {
+    static final SourceLine UNKNOWN = new SourceLine("", 0);
+  }
+
   /** The symbol and source line of an offset in an object. */
   public Event.Symbol symbol(LoadedObject object, long offset) {
     ElfFile.Symbol symbol = object.elf().symbolAt(offset);
-    return located(object, offset, symbol == null ? "" : demangle(symbol.name()));
+    return located(object, offset, offset, symbol == null ? "" : demangle(symbol.name()));
   }
 
   /** The same frame with readable names and its source line. */
@@ -35,7 +39,8 @@ public final class Symbolizer implements AutoCloseable {
     if (object == null || !frame.isNative()) {
       return frame;
     }
-    Event.Symbol line = located(object, frame.offset(), demangle(frame.function()));
+    long start = frame.functionOffset() == 0 ? frame.offset() : frame.functionOffset();
+    Event.Symbol line = located(object, frame.offset(), start, demangle(frame.function()));
     return new Frame(
         Language.NATIVE,
         frame.stack(),
@@ -45,7 +50,8 @@ public final class Symbolizer implements AutoCloseable {
         line.name(),
         demangle(frame.callee()),
         line.file(),
-        line.line());
+        line.line(),
+        line.debug());
   }
 
   public static String demangle(String name) {
@@ -60,33 +66,38 @@ public final class Symbolizer implements AutoCloseable {
     return text;
   }
 
-  private Event.Symbol located(LoadedObject object, long offset, String name) {
-    Path file = Names.isShim(object.path()) ? null : lineTableOf(object);
-    NativeLibraries.Dwarf dw = file == null ? null : NativeLibraries.dwarf();
-    if (file != null && dw != null) {
-      long line =
-          findLine(dw, debugFiles.computeIfAbsent(file, unused -> open(dw, file)).dwarf, offset);
-      int[] number = new int[1];
-      String source =
-          line == 0 || dw.dwarf_lineno(line, number) != 0 ? null : dw.dwarf_linesrc(line, 0, 0);
-      if (source != null) {
-        return new Event.Symbol(object.path(), offset, name, source, number[0]);
-      }
-    }
-    return new Event.Symbol(object.path(), offset, name, "", 0);
+  /** Without a name of the object's own, a debug file is asked for the one at {@code named}. */
+  private Event.Symbol located(LoadedObject object, long offset, long named, String ownName) {
+    // glibc's debug files and their like are slow to unpack, and never where the fault is.
+    boolean asksDebugFile = !Runtimes.isSupportLibrary(object.path());
+    String debugName =
+        asksDebugFile && ownName.isEmpty() ? demangle(object.debug().nameAt(named)) : "";
+    SourceLine own =
+        object.elf().hasLineTable() && !Names.isShim(object.path())
+            ? lineAt(object.file(), offset)
+            : SourceLine.UNKNOWN;
+    SourceLine line =
+        asksDebugFile && own.file.isEmpty() ? lineAt(object.debug().file(), offset) : own;
+    return new Event.Symbol(
+        object.path(),
+        offset,
+        ownName,
+        line.file,
+        line.number,
+        new FromDebugFile(debugName, !line.equals(own)));
   }
 
-  private static @Nullable Path lineTableOf(LoadedObject object) {
-    if (object.elf().hasLineTable()) {
-      return object.file();
+  private SourceLine lineAt(@Nullable Path file, long offset) {
+    NativeLibraries.Dwarf dw = file == null ? null : NativeLibraries.dwarf();
+    if (file == null || dw == null) {
+      return SourceLine.UNKNOWN;
     }
-    // glibc's are left out: they are slow to unpack, and never where the fault is.
-    String id = Runtimes.isSupportLibrary(object.path()) ? "" : object.elf().buildId();
-    Path separate =
-        id.length() < 4
-            ? null
-            : Path.of("/usr/lib/debug/.build-id", id.substring(0, 2), id.substring(2) + ".debug");
-    return separate != null && Files.isReadable(separate) ? separate : null;
+    long line =
+        findLine(dw, debugFiles.computeIfAbsent(file, unused -> open(dw, file)).dwarf, offset);
+    int[] number = new int[1];
+    String source =
+        line == 0 || dw.dwarf_lineno(line, number) != 0 ? null : dw.dwarf_linesrc(line, 0, 0);
+    return source == null ? SourceLine.UNKNOWN : new SourceLine(source, number[0]);
   }
 
   private static DebugFile open(NativeLibraries.Dwarf dw, Path file) {

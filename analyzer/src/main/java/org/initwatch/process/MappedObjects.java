@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.initwatch.binary.DebugSearch;
+import org.initwatch.binary.DebugSymbols;
 import org.initwatch.binary.ElfFile;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Printable;
@@ -76,13 +79,29 @@ public final class MappedObjects {
     ElfFile headers = placement.headers();
     long base = placement.base();
     String path = Printable.of(first.pathWhenMapped());
-    for (Path candidate : contents.filesOf(first)) {
+    List<Path> candidates = contents.filesOf(first);
+    DebugSearch search =
+        new DebugSearch(first.pathWhenMapped(), rootsOf(first, candidates), opener);
+    for (Path candidate : candidates) {
       ElfFile elf = opener.apply(candidate);
       if (elf != null && elf.segments().equals(headers.segments())) {
-        return new LoadedObject(path, base, elf, candidate);
+        return new LoadedObject(path, base, elf, candidate, new DebugSymbols(elf, search));
       }
     }
-    return new LoadedObject(path, base, copyFromMemory(headers, base), null);
+    ElfFile copy = copyFromMemory(headers, base);
+    return new LoadedObject(path, base, copy, null, new DebugSymbols(copy, search));
+  }
+
+  // What stands before the file's own path leads into the process's mount namespace.
+  private static List<String> rootsOf(Mappings.Mapping mapping, List<Path> places) {
+    return Stream.concat(
+            Stream.of(DebugSearch.OWN_ROOT),
+            places.stream()
+                .map(Path::toString)
+                .filter(place -> place.endsWith(mapping.path()))
+                .map(place -> place.substring(0, place.length() - mapping.path().length())))
+        .distinct()
+        .toList();
   }
 
   // Frame rules and exported symbols are loaded with the code, so they outlive a deleted file. A

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.initwatch.binary.DebugSearch;
+import org.initwatch.binary.DebugSymbols;
 import org.initwatch.binary.ElfFile;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.model.Library;
@@ -45,7 +47,9 @@ public final class ElfFiles {
     LoadedObject object =
         kept.size() == KEPT_LIMIT || kept.containsKey(library) ? null : reader.get();
     if (object != null) {
-      kept.put(library, new LoadedObject(library.path(), object.base(), object.elf(), null));
+      kept.put(
+          library,
+          new LoadedObject(library.path(), object.base(), object.elf(), null, object.debug()));
     }
   }
 
@@ -56,9 +60,21 @@ public final class ElfFiles {
     }
     Path path = library.path().startsWith("/") ? pathOf(library.path()) : null;
     ElfFile elf = path == null ? null : open(path);
-    return elf == null || !elf.buildId().equals(library.loaded().buildId())
-        ? null
-        : new LoadedObject(library.path(), library.loaded().base(), elf, path);
+    if (path == null || elf == null || !elf.buildId().equals(library.loaded().buildId())) {
+      return null;
+    }
+    DebugSearch search =
+        new DebugSearch(realPathOf(path), List.of(DebugSearch.OWN_ROOT), this::open);
+    return new LoadedObject(
+        library.path(), library.loaded().base(), elf, path, new DebugSymbols(elf, search));
+  }
+
+  private static String realPathOf(Path path) {
+    try {
+      return path.toRealPath().toString();
+    } catch (IOException gone) {
+      return path.toString();
+    }
   }
 
   // Where the C.UTF-8 locale is missing, Java can name no file that is not ASCII.

@@ -122,7 +122,7 @@ public final class ProbedProcess implements AddressSpace {
         library != null && library.loaded().base() == object.base()
             ? library.path()
             : loadedNames().getOrDefault(object.base(), object.path());
-    return new LoadedObject(path, object.base(), object.elf(), object.file());
+    return new LoadedObject(path, object.base(), object.elf(), object.file(), object.debug());
   }
 
   /** The first object whose file name matches. */
@@ -174,10 +174,16 @@ public final class ProbedProcess implements AddressSpace {
     return copy != 0 ? copy : original;
   }
 
-  /** The symbol of a static variable, or empty. */
+  /** The symbol of a static variable, or empty. Only a look for a report asks debug files. */
   public String variableAt(long address) {
     LoadedObject object = objects.owning(address);
-    return object == null ? "" : object.nameAt(address);
+    if (object == null) {
+      return "";
+    }
+    String name = object.nameAt(address);
+    return name.isEmpty() && isForReport && !Runtimes.isSupportLibrary(object.path())
+        ? object.debug().nameAt(address - object.base())
+        : name;
   }
 
   /** Holds on to the symbols of libraries whose files were deleted after they were loaded. */
