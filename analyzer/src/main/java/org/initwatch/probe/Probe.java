@@ -80,7 +80,7 @@ public final class Probe {
   /** Whether it has made progress since the last call, as docs/stalls.md defines that. */
   public boolean hasProgressed(@Nullable ProcessImage image) {
     boolean works = progress.sample(foreground, image);
-    running.follow(progress.besideIdleGpu(), foreground);
+    running.follow(progress.besideIdleGpu());
     return works;
   }
 

@@ -36,6 +36,7 @@ final class Progress {
   private static final long NANOS_A_POLL = 50_000;
 
   private static final int POLLS_AT_LEAST = 100;
+  private static final int SLEEPS_OF_A_STOP = 4;
 
   private final ProcessView view;
   private Set<Integer> unbroken = Set.of();
@@ -99,7 +100,7 @@ final class Progress {
         rest = rest.less(done);
         if (now.isAwake
             && then.isAwake
-            && done.sleeps() <= 1
+            && done.sleeps() <= SLEEPS_OF_A_STOP
             && done.bytesRead() + done.bytesWritten() == 0) {
           runners.add(now.ownId);
         }

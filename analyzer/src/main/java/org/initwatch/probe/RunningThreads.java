@@ -1,7 +1,6 @@
 package org.initwatch.probe;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,26 +21,18 @@ final class RunningThreads {
   private final Map<Integer, Spinner> spinners = new HashMap<>();
   private Map<Integer, ShimState> ranBefore = Map.of();
   private Set<Integer> besideIdleGpu = Set.of();
-  private final Set<Integer> doubted = new HashSet<>();
+  private final Map<Integer, GpuSpin> gpuSpins = new HashMap<>();
   private boolean hasLead;
-  private boolean awaitsIdleGpu;
 
-  /**
-   * From now on follows the threads that run without a break while the GPU is idle. One that seemed
-   * to wait for the GPU has to show that again, since it would otherwise count as at work.
-   */
-  void follow(Set<Integer> runners, Foreground foreground) {
-    besideIdleGpu = runners;
-    doubted.clear();
-    runners.stream()
-        .filter(foreground.awaitingGpu()::contains)
-        .filter(foreground.spinning()::contains)
-        .forEach(doubted::add);
-    awaitsIdleGpu = !doubted.isEmpty();
+  /** From now on follows these threads, which run without a break while the GPU is idle. */
+  void follow(Set<Integer> ownIds) {
+    besideIdleGpu = ownIds;
+    gpuSpins.keySet().retainAll(ownIds);
   }
 
+  /** Whether one seems to spin for that GPU, which counts as no progress only while it is seen. */
   boolean awaitsIdleGpu() {
-    return awaitsIdleGpu;
+    return gpuSpins.values().stream().anyMatch(GpuSpin::isLikely);
   }
 
   /**
@@ -71,9 +62,7 @@ final class RunningThreads {
       Wait spinLock = state.equals(ranBefore.get(tid)) ? glibc.spinLock(id) : null;
       BooleanSupplier isInSameCall = () -> state.equals(process.shimState(id));
       Spinner spinner = spinners.computeIfAbsent(tid, unused -> new Spinner(tid));
-      if (doubted.remove(id)) {
-        spinner.distrust(process.view().nanoTime());
-      }
+
       boolean mayStop = depth.stopsRunners() || stuck.contains(id);
       if (spinLock != null && isInSameCall.getAsBoolean()) {
         List<Frame> stack =
@@ -81,10 +70,8 @@ final class RunningThreads {
                 ? process.view().tracer().whileStopped(tid, isInSameCall, stackIn(process))
                 : null;
         sample = sample.with(spinLock, stack == null ? List.of() : stack);
-      } else if (mayStop
-          || suspects.hingesOn(sample)
-          || besideIdleGpu.contains(id)
-          || (suspects.hangOnRunners() && !sawWork)) {
+      } else if (mayStop || suspects.hingesOn(sample) || (suspects.hangOnRunners() && !sawWork)) {
+
         sample = spinner.describe(process, sample, suspects.mayHaveReentered(sample), mayStop);
         sawWork |= spinner.isAtWork();
         hasLead |= spinner.hasLead();
@@ -98,6 +85,12 @@ final class RunningThreads {
                 ? process.view().tracer().forTheLastTime(tid, stackIn(process))
                 : spinner.stackIfSafe(process, id);
         sample = sample.with(sample.waiting(), stack == null ? List.of() : stack);
+      }
+      if (besideIdleGpu.contains(id) && sample.frames().isEmpty()) {
+        sample =
+            sample.with(
+                sample.waiting(),
+                gpuSpins.computeIfAbsent(id, unused -> new GpuSpin(tid, id)).stack(process));
       }
       samples.put(tid, sample);
     }

@@ -117,13 +117,6 @@ final class Spinner {
     return sampled;
   }
 
-  /** Makes the next look find the thread's place anew, or forget it. */
-  void distrust(long now) {
-    trustedUntil = now - FIRST_TRUST;
-    trust = FIRST_TRUST;
-    frames = List.of();
-  }
-
   private void extendTrust(long now) {
     // A stop long after the last is about something else.
     trust = now - trustedUntil < 0 ? trust : now - trustedUntil < trust ? 2 * trust : FIRST_TRUST;

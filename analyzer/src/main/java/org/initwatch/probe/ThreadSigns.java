@@ -83,6 +83,18 @@ final class ThreadSigns implements Stillness.Signs {
     return stack().isEmpty() ? null : hash.getValue();
   }
 
+  /** A copy of the stack in use; null if it cannot be found. */
+  @Nullable StackCopy copyStack() {
+    Range range = stack().isEmpty() ? null : stack().get(stack().size() - 1);
+    return range == null
+        ? null
+        : process
+            .memory()
+            .tryBytes(range.start, range.length)
+            .map(words -> new StackCopy(range.start, words))
+            .orElse(null);
+  }
+
   @Override
   public boolean stackShowsYield() {
     for (Range range : stack()) {

@@ -47,6 +47,9 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
 
   public int stops;
 
+  /** What the program does while time passes. */
+  public Runnable onPause = () -> {};
+
   private final NavigableMap<Long, ByteBuffer> regions = new TreeMap<>();
   private final StringBuilder maps = new StringBuilder();
   private final RunBuilder log = new RunBuilder();
@@ -214,6 +217,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   @Override
   public void pause(long nanos) {
     time += nanos;
+    onPause.run();
   }
 
   @Override

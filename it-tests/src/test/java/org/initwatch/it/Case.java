@@ -26,6 +26,16 @@ record Case(String name, String run, JsonNode description) {
   private static final Path BUILT =
       CHECKOUT.resolve(
           "it-tests/target/cases-" + Runtime.version().feature() + (WITH_LLVM ? "-llvm" : ""));
+
+  /** These are other programs with LLVM's runtimes, also without initwatch. */
+  private static final Map<String, String> NOT_WITH_LLVM =
+      Map.of(
+          "fork-openmp-pool/hang", "libomp survives a fork",
+          "fork-openmp-pool/fixed", "libomp 14 hangs when it is paused in a fork handler",
+          "static-guard-before-main/hang", "libc++abi aborts at a static that needs itself",
+          "timed-lock-calls/hang",
+              "libc++ makes a shared mutex of a condition variable, which has no owner");
+
   private static final Set<String> BUILT_NOW = new HashSet<>();
 
   static Case named(String nameAndRun) throws IOException {
@@ -52,6 +62,7 @@ record Case(String name, String run, JsonNode description) {
   /** Skips the test if this machine or JDK cannot have the case. */
   void assumeItCanRun() {
     assumeFalse(description.path("gpu").asBoolean(), "it needs a GPU; see it-tests/gpu/check");
+    assumeFalse(WITH_LLVM && NOT_WITH_LLVM.containsKey(toString()), NOT_WITH_LLVM.get(toString()));
     int newest = description.path("maxJdk").asInt(Integer.MAX_VALUE);
     assumeTrue(Runtime.version().feature() <= newest, "it needs JDK " + newest + " or older");
   }

@@ -92,7 +92,9 @@ public final class Line {
                 framesIn(stack).stream()
                     .filter(
                         frame ->
-                            !frame.file().isEmpty() && !frame.file().startsWith("/usr/include/"))
+                            !frame.file().isEmpty()
+                                && !frame.file().startsWith("/usr/include/")
+                                && !frame.file().contains("/include/c++/"))
                     .findFirst());
   }
 

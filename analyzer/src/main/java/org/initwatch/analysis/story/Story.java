@@ -123,7 +123,10 @@ public final class Story {
     if (last.segment != null && act.resource() == Resource.RUNTIME_START) {
       last.doOnly(act);
     } else {
-      last.callee = last.isScript() && act.resource() != Resource.NONE ? "" : last.callee;
+      boolean saysAll =
+          (last.isScript() && act.resource() != Resource.NONE)
+              || act.resource().kind() == Resource.Kind.GPU_WORK;
+      last.callee = saysAll ? "" : last.callee;
       last.acts.add(act);
     }
     last.role = Step.Role.WAITS;
