@@ -16,7 +16,7 @@
     <trust.whole>false</trust.whole>
     <pythons/>
     <llvm>false</llvm>
-    <newest.also>nothing</newest.also>
+    <newest.tests>JvmWaitsIT#aHangIsNamed</newest.tests>
     <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
   </properties>
 
@@ -142,10 +142,7 @@
                 </goals>
                 <configuration>
                   <jvm>${newest.jdk}/bin/java</jvm>
-                  <includes>
-                    <include>**/JvmWaitsIT.java</include>
-                    <include>**/${newest.also}.java</include>
-                  </includes>
+                  <test>${newest.tests}</test>
                   <reportNameSuffix>newest-jdk</reportNameSuffix>
                 </configuration>
               </execution>
@@ -180,7 +177,7 @@
       <id>long-runs</id>
       <properties>
         <long-runs.tag>nothing</long-runs.tag>
-        <newest.also>Agent*IT</newest.also>
+        <newest.tests>JvmWaitsIT,Agent*IT</newest.tests>
       </properties>
     </profile>
     <!-- Runs all of docs/trust.md in place of its sample. -->

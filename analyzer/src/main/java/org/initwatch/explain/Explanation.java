@@ -19,7 +19,7 @@ public record Explanation(String title, String meaning, String fix) {
       case HANDLER_THREAD ->
           new Explanation(
               "A runtime's handler thread waits for work that only it can do.",
-              "A callback on a runtime's event thread makes a call, often the last release of a queue as in hsa_queue_destroy, that posts an event to that thread and waits for it.",
+              "A callback on a runtime's event thread makes a call, often the last release of a queue, that posts an event to that thread and waits for it.",
               "do not tear down from a callback; hand the release to another thread, or keep it for exit");
       case SELF_WAIT ->
           new Explanation(

@@ -21,6 +21,7 @@ class GpuSpinTest {
 
   @TempDir Path folder;
   private final FakeProcess process = new FakeProcess();
+  private long clock;
   private final GpuSpin spin = new GpuSpin(FakeProcess.PID, FakeProcess.PID);
 
   private void runIn(String library) throws Exception {
@@ -35,7 +36,7 @@ class GpuSpinTest {
   }
 
   private List<Frame> watchWhileItWritesTo(long address, int looks) {
-    process.onPause = () -> process.putWord(address, process.nanoTime());
+    process.betweenReads = () -> process.putWord(address, ++clock);
     List<Frame> frames = List.of();
     for (int look = 0; look < looks; look++) {
       process.pause(250_000_000);

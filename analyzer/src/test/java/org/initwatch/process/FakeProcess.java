@@ -47,8 +47,8 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
 
   public int stops;
 
-  /** What the program does while time passes. */
-  public Runnable onPause = () -> {};
+  /** What the program does between two reads of its memory. */
+  public Runnable betweenReads = () -> {};
 
   private final NavigableMap<Long, ByteBuffer> regions = new TreeMap<>();
   private final StringBuilder maps = new StringBuilder();
@@ -217,7 +217,6 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   @Override
   public void pause(long nanos) {
     time += nanos;
-    onPause.run();
   }
 
   @Override
@@ -227,6 +226,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
 
   @Override
   public Memory memory() {
+    betweenReads.run();
     return (address, into) -> {
       Map.Entry<Long, ByteBuffer> region = regions.floorEntry(address);
       long left = region == null ? 0 : region.getKey() + REGION_BYTES - address;

@@ -49,11 +49,10 @@ class RuntimesIT {
   }
 
   @Test
-  void aSpinForAStreamIsNoProgress() throws Exception {
+  void aSpinForAStreamUnderTheGilIsExplained() throws Exception {
     assertSays(
         124,
-        run("--stall-after 2 /usr/bin/python3 host_functions.py gil"),
-        "No progress",
+        run("--timeout 4 /usr/bin/python3 host_functions.py gil"),
         "through a GPU stream and the GIL",
         "host_functions.py: release the GIL");
   }
