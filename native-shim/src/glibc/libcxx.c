@@ -1,48 +1,81 @@
 #include "glibc/libcxx.h"
 #include "glibc/dynamic.h"
-#include "glibc/real.h"
+#include "glibc/slots.h"
+
+#define CALL_ONCE "_ZNSt3__111__call_onceERVmPvPFvS2_E"
+
+extern const char libcxx_once_thunks[] __attribute__((visibility("hidden")));
 
 struct libcxx_locks libcxx_locks;
 
-/* Taken from an object whose slot may since have been emptied, or given to another. */
-static struct source {
-    const struct object *object;
-    const Elf64_Dyn *dynamic;
-    uintptr_t call_once;
-} source;
+static struct reference {
+    uintptr_t *slot;
+    uintptr_t target;
+} references[OBJECT_SLOTS];
 
-static bool source_is_loaded(void)
+static uintptr_t thunk_of(uint32_t slot)
 {
-    const struct object *object = LOAD(source.object);
-    return object && LOAD(object->map) && object->dynamic == source.dynamic;
+    return (uintptr_t)libcxx_once_thunks + (uintptr_t)slot * THUNK_BYTES;
 }
 
-void libcxx_look_in(const struct object *object)
+static bool is_call_once(uintptr_t address)
 {
-    static const char *const locking[COUNT(libcxx_locks.calls)] = {
+    const struct object *object = objects_at(address);
+    return object && dynamic_address(object->map, CALL_ONCE) == address;
+}
+
+static uintptr_t take_reference(const struct object *object, const char *name,
+                                const uintptr_t *slot)
+{
+    (void)name;
+    struct reference *reference = &references[object - objects];
+    if (reference->slot || !*slot)
+        return *slot;
+    *reference = (struct reference){(uintptr_t *)slot, *slot};
+    return thunk_of(object - objects);
+}
+
+libcxx_once_function *libcxx_once_of(uint32_t slot)
+{
+    return (libcxx_once_function *)LOAD(references[slot].target);
+}
+
+void libcxx_notice_binding(uint32_t slot)
+{
+    struct reference *reference = &references[slot];
+    uintptr_t bound = LOAD(*reference->slot);
+    uintptr_t page = (uintptr_t)reference->slot & -(uintptr_t)PAGE_BYTES;
+    bool is_writable = page < objects[slot].relro_start || page >= objects[slot].relro_end;
+    if (bound != thunk_of(slot) && is_writable && is_call_once(bound)) {
+        STORE(reference->target, bound);
+        STORE(*reference->slot, thunk_of(slot));
+    }
+}
+
+static void note_lock_function(uintptr_t function)
+{
+    static unsigned count;
+    struct machine_first_call call = machine_first_call_of(function);
+    if (!call.site)
+        return;
+    uintptr_t start =
+        libcxx_locks.size && libcxx_locks.start < call.site ? libcxx_locks.start : call.site;
+    uintptr_t end = libcxx_locks.start + libcxx_locks.size;
+    libcxx_locks.calls[count++ % COUNT(libcxx_locks.calls)] = call;
+    libcxx_locks.start = start;
+    libcxx_locks.size = (end > call.site ? end : call.site + 1) - start;
+}
+
+void libcxx_watch(const struct object *object)
+{
+    static const char *const locking[] = {
         "_ZNSt3__15mutex4lockEv", "_ZNSt3__115recursive_mutex4lockEv", "_ZNSt3__15mutex8try_lockEv",
         "_ZNSt3__115recursive_mutex8try_lockEv"};
-    if (source.object == object)
-        STORE(source.object, NULL);
-    uintptr_t call_once = source_is_loaded() ? 0 : dynamic_address(object->map, LIBCXX_CALL_ONCE);
-    if (!call_once)
-        return;
-    source.dynamic = object->dynamic;
-    source.call_once = call_once;
-    STORE(source.object, object);
-
-    STORE(libcxx_locks.size, 0);
-    for (size_t i = 0; i < COUNT(locking); i++) {
+    references[object - objects].slot = NULL;
+    slots_replace(object, CALL_ONCE, take_reference);
+    for (size_t i = 0; i < COUNT(locking) && dynamic_symbol(object->map, locking[0]); i++) {
         uintptr_t function = dynamic_address(object->map, locking[i]);
-        libcxx_locks.calls[i] = function && is_readable(function) ? machine_first_call_of(function)
-                                                                  : (struct machine_first_call){0};
+        if (function && is_readable(function))
+            note_lock_function(function);
     }
-    libcxx_locks.start = object->start;
-    STORE(libcxx_locks.size, object->end - object->start);
-}
-
-libcxx_once_function *libcxx_call_once(void)
-{
-    return (libcxx_once_function *)(source_is_loaded() ? source.call_once
-                                                       : real_find_next(LIBCXX_CALL_ONCE));
 }

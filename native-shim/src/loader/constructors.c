@@ -49,8 +49,9 @@ void run_constructors(int argc, char **argv, char **environment, uint32_t slot)
     index[DT_INIT_ARRAYSZ] = size;
 
     constructor *const *entries = (constructor *const *)(map->l_addr + array->d_un.d_ptr);
-    activity_begin(ACTIVITY_CONSTRUCTOR, STACK_POINTER, 0, detours[slot].start, 0, NULL);
-    for (size_t i = 0; i < size->d_un.d_val / sizeof(uintptr_t); i++)
+    size_t count = size->d_un.d_val / sizeof(uintptr_t);
+    activity_begin(ACTIVITY_CONSTRUCTOR, STACK_POINTER, 0, detours[slot].start, count, NULL);
+    for (size_t i = 0; i < count; i++)
         entries[i](argc, argv, environment);
     real_notice_redirection();
     activity_end(ACTIVITY_CONSTRUCTOR, STACK_POINTER, OUTCOME_SUCCEEDED, 0);

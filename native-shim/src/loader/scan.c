@@ -51,7 +51,6 @@ static OUT_OF_LINE void announce(uint32_t slot, struct link_map *map)
         python_look_in(map);
         jvm_look_in(object);
         guards_look_in(map, false);
-        libcxx_look_in(object);
     }
     const char *names = dynamic_table(map, DT_STRTAB);
     size_t count = FIXED_TEXTS;
@@ -110,8 +109,10 @@ static void add_unknown(void)
     }
     /* Afterwards, so that every address that a slot can hold lies in a known object. */
     for (slot = 0; slot < object_slots_used; slot++)
-        if (objects[slot].map && !objects[slot].last_seen)
+        if (objects[slot].map && !objects[slot].last_seen) {
             tools_watch(&objects[slot]);
+            libcxx_watch(&objects[slot]);
+        }
 }
 
 static void scan(void)

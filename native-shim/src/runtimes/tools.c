@@ -3,8 +3,8 @@
 #include "runtimes/tools.h"
 #include "arch/x86_64/thunks.h"
 #include "glibc/dynamic.h"
+#include "glibc/slots.h"
 #include "thread/record.h"
-#include <sys/mman.h>
 
 enum { OMPT_RESULTS = 4 };
 
@@ -161,49 +161,15 @@ uintptr_t run_tool_entry(uintptr_t first, uintptr_t second, uintptr_t third, uin
     return result;
 }
 
-static void replace_slot(const struct object *object, uintptr_t *slot, const char *name)
+static uintptr_t proxy_for_slot(const struct object *object, const char *name,
+                                const uintptr_t *slot)
 {
-    uintptr_t proxy = tools_proxy(name, *slot, object->start);
-    uintptr_t page = (uintptr_t)slot & -(uintptr_t)PAGE_BYTES;
-    bool read_only = page >= object->relro_start && page < object->relro_end;
-    if (proxy == *slot ||
-        (read_only && SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0))
-        return;
-    STORE(*slot, proxy);
-    if (read_only)
-        SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ);
-}
-
-static void replace_slots(const struct object *object, int64_t table_tag, int64_t size_tag,
-                          const char *name)
-{
-    const Elf64_Rela *table = dynamic_table(object->map, table_tag);
-    const Elf64_Dyn *size = dynamic_entry(object->map, size_tag);
-    const Elf64_Dyn *relative =
-        table_tag == DT_RELA ? dynamic_entry(object->map, DT_RELACOUNT) : NULL;
-    const Elf64_Sym *symbols = dynamic_table(object->map, DT_SYMTAB);
-    const char *names = dynamic_table(object->map, DT_STRTAB);
-    for (size_t i = relative ? relative->d_un.d_val : 0;
-         table && size && i < size->d_un.d_val / sizeof *table; i++) {
-        uint32_t type = ELF64_R_TYPE(table[i].r_info);
-        bool is_pointer = type == MACHINE_CALL_SLOT || type == MACHINE_ADDRESS_SLOT ||
-                          (type == MACHINE_DATA_POINTER && !table[i].r_addend);
-        if (is_pointer && text_equals(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, name))
-            replace_slot(object, (uintptr_t *)(object->base + table[i].r_offset), name);
-    }
+    return tools_proxy(name, *slot, object->start);
 }
 
 void tools_watch(const struct object *object)
 {
-    /* Without its program headers, or with relocated text, a slot's protection is unknown. */
-    if (object->end - object->start == 1 || dynamic_entry(object->map, DT_TEXTREL))
-        return;
-    for (size_t i = 0; i < COUNT(entry_points); i++) {
-        const char *name = entry_points[i].name;
-        if (entry_points[i].is_linked &&
-            (dynamic_symbol(object->map, name) || dynamic_import(object->map, name))) {
-            replace_slots(object, DT_JMPREL, DT_PLTRELSZ, name);
-            replace_slots(object, DT_RELA, DT_RELASZ, name);
-        }
-    }
+    for (size_t i = 0; i < COUNT(entry_points); i++)
+        if (entry_points[i].is_linked)
+            slots_replace(object, entry_points[i].name, proxy_for_slot);
 }

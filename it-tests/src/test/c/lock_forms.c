@@ -120,6 +120,18 @@ void each_form_of_join_orders_threads(void)
     gate_then_each(0);
 }
 
+static void *try_for_the_gate(void *unused)
+{
+    lock_by_clock(&plain);
+    return unused;
+}
+
+void timed_join_against_timed_lock(void)
+{
+    lock_mutex(&plain);
+    pthread_timedjoin_np(spawn(try_for_the_gate, NULL), NULL, soon());
+}
+
 static once_flag c11_flag = ONCE_FLAG_INIT;
 
 static void prepare_under_lock(void)

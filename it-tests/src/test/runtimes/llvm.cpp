@@ -30,24 +30,24 @@ extern "C" void flags_need_each_other()
     initialise_in_turn(&devices_found, &registry_filled);
 }
 
-// The second thread waits through a first try that throws, and then runs its own.
-extern "C" void a_slow_first_try_throws()
+// After a first try that throws, the thrower joins a thread that waits for the second try.
+extern "C" void a_first_try_throws()
 {
     int runs = 0;
-    std::thread second([&runs] {
-        meet();
-        std::call_once(devices_found, [&runs] { runs++; });
-    });
-    try {
-        std::call_once(devices_found, [] {
-            meet();
+    auto slow_try = [&runs] {
+        std::call_once(devices_found, [&runs] {
             sleep(3);
-            throw std::runtime_error("no device");
+            runs++;
         });
+    };
+    try {
+        std::call_once(devices_found, [] { throw std::runtime_error("no device"); });
     } catch (const std::runtime_error &) {
+        std::thread second(slow_try);
+        usleep(200000);
+        std::thread(slow_try).join();
         second.join();
     }
-    std::call_once(devices_found, [&runs] { runs++; });
     if (runs != 1)
         abort();
 }

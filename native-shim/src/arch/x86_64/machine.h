@@ -85,6 +85,14 @@ static inline uintptr_t machine_find_return(uintptr_t function)
     return 0;
 }
 
+/* Whether the code behind an unbound slot knows which function it stands for. mold's is told so in
+ * a register, which no C function keeps. */
+static inline bool machine_stub_names_its_function(uintptr_t stub)
+{
+    const uint8_t *at = (const uint8_t *)stub;
+    return at[at[0] == 0xf3 ? 4 : 0] == 0x68; /* push, perhaps after endbr64 */
+}
+
 /* A call that a function makes at once, with its own return address `depth` bytes further up. */
 struct machine_first_call {
     uintptr_t site, depth;

@@ -56,6 +56,8 @@
 
     thunks constructor_thunks, CONSTRUCTOR_THUNKS, run_constructors, %ecx
 
+    thunks libcxx_once_thunks, CONSTRUCTOR_THUNKS, run_libcxx_once, %ecx
+
     thunks tool_thunks, TOOL_THUNKS, tool_thunk_tail, %eax
 tool_thunk_tail:
     mov %eax, %r8d

@@ -196,6 +196,9 @@ public final class CauseWords {
     }
     if (stall.open().isEmpty()
         && stall.seesDeaths()
+        && finding.threads().stream()
+            .limit(stall.length())
+            .noneMatch(actor -> actor.doing().resource().isInitialisation())
         && finding.steps().stream().noneMatch(step -> step.callee().startsWith(Frame.IMPORT))) {
       parts.add("a load or initialiser that this wait is part of");
     }

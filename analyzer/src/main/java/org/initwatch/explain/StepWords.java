@@ -95,7 +95,7 @@ public final class StepWords {
       case NEEDS -> "needs " + act.name();
       case COULD_NOT_START -> "could not start";
       case STARTED -> "started " + act.name();
-      case DID_NOT_CALL -> "did not call " + act.name();
+      case DID_NOT_CALL -> "did not need " + act.name() + "'s start-up";
       case TAKES -> "takes " + resource(act);
       case WOULD_WAIT ->
           "would wait for " + (isJoin(act) ? "thread " + act.number() : resource(act));

@@ -27,8 +27,8 @@ public final class Summaries {
       return "The program could not start: %s was not found. It is needed by %s."
           .formatted(missing.name(), missing.neededBy());
     } else if (facts instanceof Facts.NearMiss miss) {
-      return "%s ran another load's pending constructors in the middle of %s's start-up. One that called %s would hang."
-          .formatted(Titles.of(miss.load()), miss.runtime(), miss.runtime());
+      return "%s ran another load's pending constructors in the middle of %s's start-up. One that needed that start-up would hang."
+          .formatted(Titles.of(miss.load()), miss.runtime());
     }
     return schedule(finding.rule(), ((Facts.Schedule) facts).takes());
   }

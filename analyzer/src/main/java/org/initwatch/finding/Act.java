@@ -75,7 +75,9 @@ public record Act(Verb verb, Resource resource, String name, int number) {
   /** What a thread was seen to do. */
   public static Act of(Wait wait) {
     boolean isNamed =
-        wait.resource().language() == Language.PYTHON || wait.resource() == Resource.THREAD;
+        wait.resource().language() == Language.PYTHON
+            || wait.resource() == Resource.THREAD
+            || wait.resource() == Resource.MUTEX;
     Verb verb =
         switch (wait.state()) {
           case RUNNING -> Verb.RUNS;

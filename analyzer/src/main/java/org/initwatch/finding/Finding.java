@@ -13,7 +13,7 @@ import org.initwatch.event.ThreadSample;
  * @param threads the threads that take part; steps refer to them by index
  * @param steps in the order in which they lead to the fault
  * @param bystanders threads that are held up by the fault without being part of it
- * @param nativeView what it is known by without its script's frames, as stored baselines know it
+ * @param formerView what stored baselines know it by, such as without its script's frames
  */
 public record Finding(
     Verdict severity,
@@ -27,7 +27,7 @@ public record Finding(
     List<Step> steps,
     List<Actor> bystanders,
     Advice advice,
-    Identity nativeView) {
+    Identity formerView) {
 
   /** For one that no script has a part in. */
   public Finding(
@@ -114,7 +114,7 @@ public record Finding(
 
   /** Its own first. */
   public List<Identity> identities() {
-    return Stream.of(new Identity(fingerprint, participants), nativeView).distinct().toList();
+    return Stream.of(new Identity(fingerprint, participants), formerView).distinct().toList();
   }
 
   public Finding withOrigins(List<Origin> all) {
@@ -138,6 +138,6 @@ public record Finding(
         steps,
         bystanders,
         advice,
-        nativeView);
+        formerView);
   }
 }

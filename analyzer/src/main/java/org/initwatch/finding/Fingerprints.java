@@ -6,14 +6,18 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.initwatch.event.Resource;
 import org.initwatch.model.Names;
 
 /** Digests of names alone, in any order, so that no address, path or version can change one. */
 public final class Fingerprints {
   private static final int DIGEST_BYTES = 6;
+  private static final String THEN = " then ";
   private static final Pattern UNSTABLE_NAME =
       Pattern.compile("/.*?\\.so[.\\d]*(?= |$)|(?<!\\S)\\S*(\\.so\\b|\\$\\$Lambda)\\S*");
 
@@ -46,7 +50,14 @@ public final class Fingerprints {
 
   /** The detail for a request made under a hold, given the details of both. */
   public static String order(String held, String wanted) {
-    return held + " then " + wanted;
+    return held + THEN + wanted;
+  }
+
+  /** Such a detail, with some of its parts replaced. */
+  public static String withParts(String detail, Map<String, String> replacements) {
+    return Stream.of(detail.split(THEN, -1))
+        .map(part -> replacements.getOrDefault(part, part))
+        .collect(Collectors.joining(THEN));
   }
 
   /** The detail for a join, made under a hold, of a thread that runs a function. */

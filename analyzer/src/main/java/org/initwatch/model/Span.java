@@ -56,7 +56,7 @@ public final class Span {
     return begin.name();
   }
 
-  /** The mode given to a load. */
+  /** The mode given to a load, or the number of a library's constructors; zero if not known. */
   public long flags() {
     return begin.flags();
   }

@@ -12,6 +12,7 @@ import org.initwatch.event.Wait;
 import org.initwatch.process.ProcessView;
 import org.initwatch.process.Registers;
 import org.initwatch.process.ShimState;
+import org.initwatch.process.Sleeps;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.Unwinder;
 import org.initwatch.runtime.ProbedProcess;
@@ -23,7 +24,7 @@ final class SleepingThreads {
   private static final int NAP_RETRIES = 10;
   private static final long NAP_RETRY_NANOS = 2_000_000;
 
-  /** What a look for a report waits in all, beyond that, for threads that nap in a futex. */
+  /** What a look for a report waits in all, beyond that, for threads that nap. */
   private static final int PATIENT_RETRIES = 250;
 
   private static final long RESLEEP_NANOS = 200_000_000;
@@ -79,7 +80,9 @@ final class SleepingThreads {
   // It may have been runnable in the last look too.
   private boolean isKeptFromItsNap(int tid, Sighting now) {
     SystemCall call = lastCalls.get(tid);
-    return now.isRunning() && call != null && call.isTimedFutexWait();
+    return now.isRunning()
+        && call != null
+        && (call.isTimedFutexWait() || Sleeps.isNap(nameOf(call), call));
   }
 
   /** Ends a look, with what was seen at its end and the shim's states by own id. */

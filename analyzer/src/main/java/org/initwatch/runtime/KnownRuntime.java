@@ -55,6 +55,11 @@ public interface KnownRuntime {
     return false;
   }
 
+  /** The function of its own in which the first release saw this library's mutexes being locked. */
+  default @Nullable String formerLockSiteOf(Library user) {
+    return null;
+  }
+
   /** Whether a worker runs this function only while the thread that started it waits for it. */
   default boolean runsWhileStarterWaits(String function) {
     return false;

@@ -16,7 +16,9 @@ import org.initwatch.finding.Advice;
 import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Workaround;
+import org.initwatch.model.Library;
 import org.initwatch.model.Names;
+import org.initwatch.model.Place;
 import org.jspecify.annotations.Nullable;
 
 /** Asks every {@link KnownRuntime}, so that no other code has to name one. */
@@ -82,6 +84,11 @@ public final class Runtimes {
 
   public static boolean isGpuDriver(String path) {
     return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.isGpuDriver(Names.fileName(path)));
+  }
+
+  public static Optional<String> formerLockSiteOf(Place site) {
+    Library user = site.library();
+    return user == null ? Optional.empty() : first(runtime -> runtime.formerLockSiteOf(user));
   }
 
   public static boolean runsWhileStarterWaits(String function) {

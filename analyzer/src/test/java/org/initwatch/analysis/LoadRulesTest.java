@@ -66,14 +66,16 @@ class LoadRulesTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "a flag of a library that it needs,   ONCE,  libmath.so, librt2.so, 1",
-    "a static of one that it needs,       GUARD, libmath.so, librt2.so, 1",
-    "a flag that it cannot reach,         ONCE,  libz.so,    librt2.so, 0",
-    "a mutex that may well be recursive,  MUTEX, libmath.so, librt2.so, 0",
-    "any lock of a profiler's SDK,        MUTEX, libz.so,    libsdk.so, 1"
+    "a flag of a library that it needs,   ONCE, libmath.so, librt2.so, 2, 1",
+    "only the compiler's constructor, ONCE, libmath.so, librt2.so, 1, 0",
+    "a static of one that it needs,       GUARD, libmath.so, librt2.so, 2, 1",
+    "a flag that it cannot reach,         ONCE, libz.so, librt2.so, 2, 0",
+    "a mutex that may well be recursive,  MUTEX, libmath.so, librt2.so, 2, 0",
+    "any lock of a profiler's SDK,        MUTEX, libz.so,    libsdk.so, 2, 1"
   })
   void aPendingConstructorMayRunIntoAStartUp(
-      String what, String type, String needed, String starting, int findings) {
+      String what, String type, String needed, String starting, int constructors, int findings) {
+    scene.constructors = constructors;
     scene.needs.putAll(
         Map.of("libpending.so", List.of(needed), "libmath.so", List.of("librt2.so")));
     scene.traits.put("libsdk.so", Trait.ROCPROFILER_SDK);

@@ -34,6 +34,7 @@ final class Scene {
   final List<Clue> clues = new ArrayList<>();
   final Map<String, List<String>> needs = new HashMap<>();
   final Map<String, Trait> traits = new HashMap<>();
+  long constructors = 2;
   long memoryKills;
   long caughtSignals;
   long programSignals;
@@ -85,7 +86,7 @@ final class Scene {
             stackOf(framesOutside) + 8,
             caller.isEmpty() ? 0 : in(caller),
             subject.isEmpty() ? 0 : in(subject),
-            0,
+            activity == Activity.CONSTRUCTOR ? constructors : 0,
             name));
     record(PID, open.element());
   }

@@ -4,6 +4,7 @@ import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -97,9 +98,14 @@ class RuntimesIT {
   }
 
   private Product.Result runWithLibcxx(String scenario) throws Exception {
+    return runWithLibcxx("", scenario);
+  }
+
+  // Another library's own copy of libc++ comes first, and must stay that library's.
+  private Product.Result runWithLibcxx(String options, String scenario) throws Exception {
     return run(
-        "/usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./libllvm_scenarios.so\").%s()'"
-            .formatted(scenario));
+        "%s /usr/bin/python3 -c 'from ctypes import CDLL; CDLL(\"./libown_copy.so\"); CDLL(\"./libllvm_scenarios.so\").%s()'"
+            .formatted(options, scenario));
   }
 
   @Test
@@ -113,8 +119,27 @@ class RuntimesIT {
   }
 
   @Test
-  void aFirstTryOfLibcxxsCallOnceMayBeSlowAndThrow() throws Exception {
-    assertEquals(new Product.Result(0, "", ""), runWithLibcxx("a_slow_first_try_throws"));
+  void aThreadWhoseTryOfCallOnceThrewNoLongerHasTheFlag() throws Exception {
+    assertEquals(new Product.Result(0, "", ""), runWithLibcxx("a_first_try_throws"));
+    assertEquals(
+        new Product.Result(0, "", ""),
+        run(
+            "/usr/bin/python3 -c 'import ctypes; ctypes.CDLL(\"./libgnu_scenarios.so\").a_first_try_throws()'"));
+  }
+
+  @Test
+  void aCallThatMoldLeftToBeBoundLaterGoesWhereItWould() throws Exception {
+    assertEquals(
+        new Product.Result(0, "", ""),
+        run(
+            "/usr/bin/python3 -c 'import ctypes, os; ctypes.CDLL(\"./libmold_scenarios.so\", os.RTLD_LAZY).a_first_try_throws()'"));
+  }
+
+  @Test
+  void aBaselineThatBlamedLibcxxItselfStillAccepts() throws Exception {
+    Path baseline = Files.writeString(scratch.resolve("baseline"), "lock-order python3*\n");
+
+    assertEquals(0, runWithLibcxx("--baseline " + baseline, "mutexes_in_opposite_orders").status());
   }
 
   @Test

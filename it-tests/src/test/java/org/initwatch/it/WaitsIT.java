@@ -144,6 +144,16 @@ class WaitsIT {
   }
 
   @Test
+  void aCycleOfWaitsWithTimeLimitsIsAStallThatNamesThem() throws Exception {
+    Product.Result result =
+        Scenarios.run(scratch, "main", "timed_join_against_timed_lock", "--stall-after", "1")
+            .result();
+
+    assertEquals(124, result.status(), result.toString());
+    assertContains(result.err(), "through a join and mutex plain", "with a time limit");
+  }
+
+  @Test
   void aCycleUnderAnAlarmIsAStallThatSaysWhyItIsNoDeadlock() throws Exception {
     Scenarios.Outcome outcome =
         Scenarios.run(scratch, "main", "cycle_under_a_distant_alarm", "--timeout", "3");

@@ -1,8 +1,10 @@
 package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -43,6 +45,10 @@ final class Schedule {
   private final List<String> waiters = new ArrayList<>();
   private final Set<String> participants = new LinkedHashSet<>();
 
+  // How stored baselines know it, where a runtime's own lock function stood in for its caller.
+  private final Set<String> formerParticipants = new LinkedHashSet<>();
+  private final Map<String, String> formerDetails = new HashMap<>();
+
   Schedule(Inquiry inquiry, ProcessImage process) {
     this.inquiry = inquiry;
     this.process = process;
@@ -62,7 +68,7 @@ final class Schedule {
     if (fromLoad.isEmpty()) {
       holds.add(step(Step.Role.HOLDS, held.site(), act));
       if (held.mode().isClassInitialisation() && !act.name().isEmpty()) {
-        participants.add(act.name());
+        takePart(act.name());
       }
       return;
     }
@@ -70,7 +76,7 @@ final class Schedule {
     for (Span span : fromLoad.subList(1, fromLoad.size())) {
       holds.add(Step.of(actors.size(), Step.Role.CALLS, subjectOf(span)));
       if (span.subject() != null && !span.activity().isLoad()) {
-        participants.add(span.operation().library());
+        takePart(span.operation().library());
       }
     }
   }
@@ -89,6 +95,11 @@ final class Schedule {
     actors.add(new Finding.Actor(thread.tid(), thread.name(), act, List.of()));
   }
 
+  private void takePart(String name) {
+    participants.add(name);
+    formerParticipants.add(name);
+  }
+
   private static Subject subjectOf(Span span) {
     return new Subject.InProgress(span.operation());
   }
@@ -96,6 +107,9 @@ final class Schedule {
   private Step step(Step.Role role, Place site, Act act) {
     if (!Runtimes.isSupport(site.libraryName())) {
       participants.add(site.libraryName());
+      if (act.resource() != Resource.MUTEX || Runtimes.formerLockSiteOf(site).isEmpty()) {
+        formerParticipants.add(site.libraryName());
+      }
     }
     Event.Symbol symbol = inquiry.symbol(site.call());
     return Step.of(actors.size(), role, new Subject.Code(site.libraryName()), act)
@@ -123,9 +137,14 @@ final class Schedule {
   String identity(Use use) {
     Resource type = use.lock().type();
     String name = Names.plainFunction(name(use.lock(), Event.Symbol::name));
-    return name.isEmpty() && type.kind() != Resource.Kind.INTERPRETER_LOCK
-        ? Fingerprints.byFunction(type, function(use.site()))
-        : Fingerprints.byName(type, name);
+    if (!name.isEmpty() || type.kind() == Resource.Kind.INTERPRETER_LOCK) {
+      return Fingerprints.byName(type, name);
+    }
+    String detail = Fingerprints.byFunction(type, function(use.site()));
+    Runtimes.formerLockSiteOf(use.site())
+        .filter(former -> type == Resource.MUTEX)
+        .ifPresent(former -> formerDetails.put(detail, Fingerprints.byFunction(type, former)));
+    return detail;
   }
 
   /** {@code culprit} is the index of the thread whose wait is to go. */
@@ -170,6 +189,14 @@ final class Schedule {
         actors,
         Stream.concat(holds.stream(), waits.stream()).toList(),
         List.of(),
-        Runtimes.advice(toFix, situation, triggers));
+        Runtimes.advice(toFix, situation, triggers),
+        Finding.Identity.of(
+            rule,
+            formerParticipants.isEmpty()
+                ? List.of(process.program())
+                : List.copyOf(formerParticipants),
+            details.stream()
+                .map(detail -> Fingerprints.withParts(detail, formerDetails))
+                .toList()));
   }
 }

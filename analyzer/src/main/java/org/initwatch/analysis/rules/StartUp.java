@@ -45,13 +45,24 @@ record StartUp(String runtime, Span first) {
       ProcessImage process, Span load, List<Span> constructors) {
     List<Library> pending =
         constructors.stream().map(Span::subject).filter(Objects::nonNull).toList();
+    // The compiler gives every library one constructor, which calls nothing.
+    List<Library> withOwnCode =
+        constructors.stream()
+            .filter(span -> span.flags() != 1)
+            .map(Span::subject)
+            .filter(Objects::nonNull)
+            .toList();
     for (Span span : load.path()) {
       // Under what was taken before their own load began, they would have run in any case.
       List<Library> early =
           pending.stream().filter(library -> wasLoadedBefore(library, span)).toList();
       for (Span.Held held : early.isEmpty() ? List.<Span.Held>of() : span.held()) {
         if (held.library().startsTools()
-            || (held.resource().isInitialisation() && anyNeeds(process, early, held.library()))) {
+            || (held.resource().isInitialisation()
+                && anyNeeds(
+                    process,
+                    early.stream().filter(withOwnCode::contains).toList(),
+                    held.library()))) {
           return Optional.of(new StartUp(held.library().name(), span));
         }
       }

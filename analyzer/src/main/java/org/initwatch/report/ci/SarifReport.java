@@ -83,7 +83,7 @@ public final class SarifReport {
     json.object(
         "partialFingerprints",
         () -> {
-          json.text("initwatch/v1", finding.nativeView().fingerprint());
+          json.text("initwatch/v1", finding.formerView().fingerprint());
           if (finding.identities().size() > 1) {
             json.text("initwatch/v2", finding.fingerprint());
           }

@@ -67,7 +67,7 @@ public final class DiffReport {
         new Matching<>(before.findings(), after.findings()).by(Finding::fingerprint);
     // A log of the first release has no script's frames.
     if (before.findings().stream().allMatch(each -> each.identities().size() == 1)) {
-      matching.by(each -> each.nativeView().fingerprint());
+      matching.by(each -> each.formerView().fingerprint());
     }
     List<Row> rows = new ArrayList<>();
     matching

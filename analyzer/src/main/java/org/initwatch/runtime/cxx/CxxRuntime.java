@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
+import org.initwatch.model.Library;
 import org.initwatch.runtime.FunctionRole;
 import org.initwatch.runtime.KnownRuntime;
 import org.initwatch.runtime.LibraryRole;
@@ -68,6 +69,13 @@ public final class CxxRuntime implements KnownRuntime {
   @Override
   public @Nullable FunctionRole roleOfFunction(String function) {
     return TEMPLATES.matcher(function).lookingAt() ? FunctionRole.GLUE : null;
+  }
+
+  @Override
+  public @Nullable String formerLockSiteOf(Library user) {
+    return user.loaded().needed().stream().anyMatch(name -> name.startsWith("libc++.so"))
+        ? "std::__1::mutex::lock"
+        : null;
   }
 
   @Override

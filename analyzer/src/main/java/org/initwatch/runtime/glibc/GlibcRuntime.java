@@ -52,7 +52,9 @@ public final class GlibcRuntime implements KnownRuntime {
   public RuntimeProbe newProbe() {
     RuntimeProbe conditions = new ConditionWaiters();
     RuntimeProbe handlers = new SignalHandlers();
-    return (process, threads) -> handlers.refine(process, conditions.refine(process, threads));
+    RuntimeProbe timed = new TimedWaits();
+    return (process, threads) ->
+        timed.refine(process, handlers.refine(process, conditions.refine(process, threads)));
   }
 
   @Override

@@ -147,9 +147,10 @@ public final class GlibcWaits {
     if (meant == null) {
       return wait(Resource.CONDITION, word, List.of());
     }
+    // Which one it is cannot be told without the shim, so no two waits count as the same.
     return noted.resource() == meant
         ? wait(meant, noted.address(), holdings.holders(noted.address()))
-        : new Wait(Wait.State.BLOCKED, meant, word, List.of(), "");
+        : new Wait(Wait.State.BLOCKED, meant, frames.get(0).stack(), List.of(), "");
   }
 
   /** For a running thread: the spin lock that it is waiting for, or null. */
