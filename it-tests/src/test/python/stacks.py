@@ -79,6 +79,7 @@ def waits():
 
 
 def sleeping_holder():
+    sys.setswitchinterval(0.04)  # Two looks then often fall into one nap of the waiter.
     start("holder", lambda: (time.sleep(0.2), keeping.doze()))
 
 

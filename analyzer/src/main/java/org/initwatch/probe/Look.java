@@ -93,12 +93,18 @@ final class Look {
         && (!wait.owners().isEmpty() || wait.resource().kind() == Resource.Kind.LOCK)) {
       mustStay.put(
           tid, end -> sighting.isSameCall(end) && glibc.stateOf(id).equals(process.shimState(id)));
-    } else if (hasSlept) {
+    } else if (hasSlept && !(depth.isOverview() && napsInFutex(sighting))) {
       mustStay.put(tid, sighting::isSameSleep);
     } else {
       wait = sleeping.waitOf(glibc, sighting, false, stack);
     }
     return new ThreadSample(id, sighting.status().name(), wait, glibc.holdsOf(id), stack);
+  }
+
+  // Two looks in quick succession can fall into one nap of a wait that repeats, as the GIL's does.
+  private static boolean napsInFutex(Sighting sighting) {
+    SystemCall call = sighting.call();
+    return call != null && call.isTimedFutexWait();
   }
 
   Handlers handlers(List<ThreadSample> threads) {
