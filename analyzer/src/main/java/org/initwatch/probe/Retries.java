@@ -29,7 +29,7 @@ final class Retries {
   private static final int PATH_LIMIT = 8;
   private static final long SHORTEST_NAP = 10_000_000;
   private static final long LONGEST_NAP = 1_100_000_000;
-  private static final long TIME_FOR_A_RUNNER = 100_000_000;
+  private static final long TIME_FOR_A_RUNNER = 250_000_000;
   private static final long FRESH = 3_000_000;
   private static final Pattern PATH_FIRST =
       Pattern.compile("open|creat|l?stat|access|mkdir|readlink");

@@ -32,7 +32,8 @@ final class CallTrace {
   /** They end by themselves, or go on after a stop as if there had been none. */
   private static final Pattern UNHURT =
       Pattern.compile(
-          "(clock_)?nanosleep|p?select|p?poll|futex|sched_yield|restart_syscall|m(un|re)?map|mprotect|brk|[lf]?stat(at|x)?|f?access(at2?)?|open(at)?|mkdir(at)?|flock|clone3?");
+          "(clock_)?nanosleep|p?select|p?poll|futex|sched_yield|restart_syscall|m(un|re)?map|mprotect|brk|[lf]?stat(at|x)?|f?access(at2?)?|open(at)?|mkdir(at)?|flock|clone3?"
+              + "|mbind|madvise|shmget|socket|pipe2?|get(pp|p|t)id");
 
   /** They do otherwise when traced, and start again by themselves if let go at their entry. */
   private static final Pattern NOT_TRACED = Pattern.compile("execve(at)?|ptrace|vfork");

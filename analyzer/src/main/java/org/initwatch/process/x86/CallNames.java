@@ -17,7 +17,8 @@ final class CallNames {
       220 semtimedop 230 clock_nanosleep 232 epoll_wait 247 waitid 257 openat 258 mkdirat
       262 fstatat 269 faccessat 270 pselect 271 ppoll 281 epoll_pwait 288 accept4 293 pipe2
       322 execveat 332 statx 435 clone3 439 faccessat2 441 epoll_pwait2
-      11 munmap 12 brk 10 mprotect 3 close 219 restart_syscall
+      11 munmap 12 brk 10 mprotect 3 close 219 restart_syscall 28 madvise 39 getpid 110 getppid
+      186 gettid 237 mbind
       """;
   private static final Map<Long, String> NAMES =
       Pattern.compile("(\\d+) (\\w+)")
