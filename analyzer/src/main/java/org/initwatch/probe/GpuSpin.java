@@ -1,6 +1,7 @@
 package org.initwatch.probe;
 
 import java.util.List;
+import java.util.stream.LongStream;
 import org.initwatch.event.Frame;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.Unwinder;
@@ -50,10 +51,11 @@ final class GpuSpin {
     }
     frames = List.of();
     boolean isRested = signs.nanoTime() - restsSince >= rest || rest == 0;
-    isLikely =
-        isRested
-            && (change == 0
-                || now.wordsFrom(change, FRAME_BYTES).anyMatch(word -> isInDriver(process, word)));
+    LongStream candidates =
+        change == 0
+            ? now.wordsFrom(now.start(), Integer.MAX_VALUE)
+            : now.wordsFrom(change, FRAME_BYTES);
+    isLikely = isRested && candidates.anyMatch(word -> isInDriver(process, word));
     stillness.observe(signs);
     if (isLikely && stillness.hasLasted(true)) {
       sample(process, signs);

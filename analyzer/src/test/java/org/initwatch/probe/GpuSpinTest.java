@@ -10,6 +10,8 @@ import org.initwatch.process.TinyLibrary;
 import org.initwatch.process.Usage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GpuSpinTest {
   private static final String SOURCE =
@@ -55,11 +57,11 @@ class GpuSpinTest {
     assertEquals(List.of(), watchWhileItWritesTo(RETURN_SLOT + 64, 1));
   }
 
-  @Test
-  void aThreadThatWorksElsewhereIsNotStopped() throws Exception {
+  @ParameterizedTest
+  @ValueSource(longs = {RETURN_SLOT - 64, FakeProcess.HEAP})
+  void aThreadThatWorksElsewhereIsNotStopped(long written) throws Exception {
     runIn("libsolver.so");
-
-    assertEquals(List.of(), watchWhileItWritesTo(RETURN_SLOT - 64, 40));
+    assertEquals(List.of(), watchWhileItWritesTo(written, 40));
     assertEquals(0, process.stops);
   }
 }

@@ -82,6 +82,11 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
     return new LoadedObject(library.file().toString(), base, library.elf(), library.file());
   }
 
+  /** As at the process's end, when its mappings have been read already. */
+  public void loseMemory() {
+    regions.clear();
+  }
+
   public void putWord(long address, long value) {
     regions.floorEntry(address).getValue().putLong(offsetOf(address), value);
   }

@@ -75,6 +75,7 @@ public final class LockOrderInversion implements Rule {
     ThreadHistory.Moment start =
         ofWorker.size() == 1 ? ofWorker.get(0).request().moment().thread().createdAt() : null;
     return start != null
+        && cycle.size() == 2
         && cycle.stream().anyMatch(edge -> edge.request().moment().thread() == start.thread());
   }
 

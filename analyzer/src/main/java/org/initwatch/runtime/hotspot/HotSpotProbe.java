@@ -50,12 +50,15 @@ final class HotSpotProbe implements RuntimeProbe {
       layout = unknown.contains(library.path()) ? null : layout(process, library);
       return layout == null ? unread(threads) : new Survey(process, layout).describe(threads);
     } catch (UnknownLayoutException e) {
-      unknown.add(library.path());
-      process.noteLimit(
-          "Java's threads and locks could not be read from "
-              + library.path()
-              + ": "
-              + e.getMessage());
+      // Of a JVM that has ended during the look, any table may seem to be missing.
+      if (process.memory().tryWord(library.base()).isPresent()) {
+        unknown.add(library.path());
+        process.noteLimit(
+            "Java's threads and locks could not be read from "
+                + library.path()
+                + ": "
+                + e.getMessage());
+      }
       return unread(threads);
     } catch (IndexOutOfBoundsException | UnreadableMemoryException torn) {
       return unread(threads); // It changed as it was read; the next look starts afresh.
