@@ -101,6 +101,56 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
+          <!-- For initwatch prove: with all of ByteBuddy, and no installation. It must come first. -->
+          <execution>
+            <id>prover</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <outputFile>${project.build.directory}/prove/initwatch-agent.jar</outputFile>
+              <filters>
+                <filter>
+                  <artifact>org.initwatch:*</artifact>
+                  <excludes>
+                    <exclude>org/initwatch/installation/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>net.bytebuddy:byte-buddy</artifact>
+                  <includes>
+                    <include>net/bytebuddy/**</include>
+                    <include>META-INF/licenses/**</include>
+                  </includes>
+                  <excludes>
+                    <exclude>net/bytebuddy/agent/**</exclude>
+                    <exclude>net/bytebuddy/build/**</exclude>
+                    <exclude>net/bytebuddy/jar/asmjdkbridge/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <relocations>
+                <relocation>
+                  <pattern>net.bytebuddy.jar.asm</pattern>
+                  <shadedPattern>org.initwatch.agent.asm</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>net.bytebuddy</pattern>
+                  <shadedPattern>org.initwatch.holds.bytebuddy</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.initwatch.agent.Hooks</pattern>
+                  <shadedPattern>java.lang.InitwatchHooks</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.initwatch.agent.Proofs</pattern>
+                  <shadedPattern>java.lang.InitwatchProofs</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
           <execution>
             <phase>package</phase>
             <goals>
@@ -109,6 +159,14 @@
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
+                <filter>
+                  <artifact>org.initwatch:*</artifact>
+                  <excludes>
+                    <exclude>org/initwatch/agent/Proofs.class</exclude>
+                    <exclude>org/initwatch/agent/prove/**</exclude>
+                    <exclude>org/initwatch/holds/**</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>net.bytebuddy:byte-buddy</artifact>
                   <includes>

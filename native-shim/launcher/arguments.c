@@ -9,7 +9,7 @@
 #define OPTION(name, takes, commands, label, choices, help) {name, takes, commands, choices},
 static const struct option {
     const char *name;
-    enum { NOTHING, FOLDER, INPUT_FILE, OUTPUT_FILE, DURATION, CHOICE } takes;
+    enum { NOTHING, FOLDER, INPUT_FILE, OUTPUT_FILE, DURATION, CHOICE, FINGERPRINT } takes;
     const char *commands, *choices;
 } options[] = {
 #include "options.def"
@@ -89,6 +89,10 @@ static void check_value(const struct option *option, const char *value)
     if (option->takes == DURATION && !matches(value, "0*[1-9][0-9]{0,8}(ms|s|m|h)?"))
         fail(EXIT_OWN_FAILURE, "--%s takes a duration such as 90, 90s or 5m, not '%s'",
              option->name, value);
+    if (option->takes == FINGERPRINT && !matches(value, "[0-9a-f]{12}"))
+        fail(EXIT_OWN_FAILURE,
+             "--%s takes a finding's fingerprint, of 12 hexadecimal digits, not '%s'", option->name,
+             value);
     if (option->takes == CHOICE && !matches(value, option->choices))
         fail(EXIT_OWN_FAILURE, "--%s takes %s, not '%s'", option->name, in_words(option->choices),
              value);
@@ -106,8 +110,10 @@ static int64_t milliseconds_of(const char *duration)
 
 struct invocation parse_invocation(char **arguments)
 {
-    const char *command = *arguments;
-    struct invocation invocation = {.watched = strcmp(command, "run") == 0,
+    bool is_trial = strcmp(*arguments, "trial") == 0;
+    const char *command = is_trial ? "run" : *arguments;
+    struct invocation invocation = {.watched = strcmp(command, "record") != 0,
+                                    .is_trial = is_trial,
                                     .options = calloc(count_words(arguments), sizeof(char *)),
                                     .arguments = arguments};
     char **next_option = invocation.options;

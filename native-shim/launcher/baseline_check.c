@@ -13,11 +13,9 @@ static bool analyzer_refuses(char *setting)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original);
     pid_t checker = fork();
     if (checker == 0) {
-        char **analyzer = analyzer_command((char *[]){"check-option", setting, NULL});
         dup2(STDERR_FILENO, STDOUT_FILENO);
         alarm(PATIENCE_SECONDS);
-        execvpe(analyzer[0], analyzer, analyzer_environment());
-        _exit(EXIT_NOT_FOUND);
+        become_analyzer((char *[]){"check-option", setting, NULL}, EXIT_NOT_FOUND);
     }
     /* An analyzer that cannot answer is no reason to withhold the command. */
     int status = 0;

@@ -38,9 +38,10 @@ void record_if_nested(pid_t pid)
                                                        program_kind_reason(PROGRAM_LAUNCHER)))});
 }
 
-void add_watching_to_environment(void)
+void add_watching_to_environment(const struct invocation *invocation)
 {
-    const char *shim = installed_without_separators("lib/" SHIM_FILE_NAME);
+    const char *shim = installed_without_separators(
+        invocation->is_trial ? "lib/prove/" SHIM_FILE_NAME : "lib/" SHIM_FILE_NAME);
     const char *before = getenv("LD_PRELOAD");
     before = before ? before : "";
     char list[strlen(before) + strlen(shim) + 2];

@@ -67,15 +67,16 @@ static char *find_java(void)
     return getenv("JAVA_HOME") ? formatted("%s/bin/java", getenv("JAVA_HOME")) : "java";
 }
 
-char **analyzer_command(char **arguments)
+static char **analyzer_command(char **arguments)
 {
     /* A link is no help here: Java follows it, and then splits the path. */
     if (strchr(installed(""), ':'))
         fail(EXIT_CANNOT_RUN, "Java cannot run from a path with a colon. Move %s.", installed(""));
     valgrind_follow_exec(false);
     /* A watcher must stay small and quiet. The others should get through a large log quickly. */
-    bool watches =
-        arguments[0] && (strcmp(arguments[0], "watch") == 0 || strcmp(arguments[0], "attach") == 0);
+    bool watches = arguments[0] &&
+                   (strcmp(arguments[0], "watch") == 0 || strcmp(arguments[0], "attach") == 0 ||
+                    strcmp(arguments[0], "conduct") == 0);
     char *start[] = {
         find_java(),
         formatted("-XX:SharedArchiveFile=%s", installed("lib/analyzer.jsa")),
@@ -111,7 +112,7 @@ static char *utf8_locale(void)
     return only_archive ? "LC_ALL=en_US.UTF-8" : "LC_ALL=C.UTF-8";
 }
 
-char **analyzer_environment(void)
+static char **analyzer_environment(void)
 {
     static const char *const passed[] = {
         "PATH=", "TERM=", "NO_COLOR=", "TMPDIR=", "TZ=", "GITHUB_", "INITWATCH_JAVA="};
@@ -123,4 +124,12 @@ char **analyzer_environment(void)
             if (text_after(*variable, passed[i]))
                 *next++ = *variable;
     return environment;
+}
+
+void become_analyzer(char **arguments, int failure)
+{
+    char **analyzer = analyzer_command(arguments);
+    execvpe(analyzer[0], analyzer, analyzer_environment());
+    fail(failure, "cannot start %s: %s. Install Java 17 or later, or set INITWATCH_JAVA.",
+         analyzer[0], strerror(errno));
 }

@@ -14,7 +14,8 @@ enum {
 };
 
 struct invocation {
-    bool watched; /* run, as opposed to record */
+    bool watched;  /* as opposed to record */
+    bool is_trial; /* one of the runs that prove makes */
     const char *log;
     char **options; /* for the watcher, as key=value; ends with NULL */
     char **command;
@@ -28,6 +29,12 @@ struct log_folder {
     char *path;
     bool temporary;
 };
+
+/* main.c */
+__attribute__((noreturn)) void launch(const struct invocation *invocation);
+
+/* proving.c */
+__attribute__((noreturn)) void prove(struct invocation *invocation);
 
 /* messages.c */
 __attribute__((format(printf, 1, 2))) void warn(const char *format, ...);
@@ -48,9 +55,8 @@ void check_baseline(const struct invocation *invocation);
 char *installed(const char *relative_path);
 /* A path to an installed file that has no character that a list in a variable would split at. */
 char *installed_without_separators(const char *relative_path);
-/* The command line of the analyzer, with these arguments, which end with NULL. */
-char **analyzer_command(char **arguments);
-char **analyzer_environment(void);
+/* The arguments end with NULL. `failure` is the exit status if there is no Java. */
+__attribute__((noreturn)) void become_analyzer(char **arguments, int failure);
 
 /* log_folder.c */
 const char *temporary_root(void);
@@ -63,7 +69,7 @@ void record_run_start(const char *program, char **command);
 char *check_command(char **command);
 /* Says in the journal that the command is another initwatch, if it is. */
 void record_if_nested(pid_t pid);
-void add_watching_to_environment(void);
+void add_watching_to_environment(const struct invocation *invocation);
 __attribute__((noreturn)) void become(char **command);
 
 /* adoption.c */
@@ -83,6 +89,10 @@ void valgrind_follow_exec(bool follow);
 
 /* supervisor.c */
 bool yama_restricts(void);
+/* Both take a wait status. The verdict is the analyzer's exit status, or -1 if it gave none. */
+__attribute__((noreturn)) void end_as(int status);
+__attribute__((noreturn)) void end_with_verdict(const struct invocation *invocation, int verdict,
+                                                int status);
 /* It watches the descendants of `root`, or `root` alone if that is the watched command. */
 pid_t start_watcher(const struct invocation *invocation, const struct log_folder *folder,
                     pid_t root, pid_t watched);

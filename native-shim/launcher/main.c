@@ -1,31 +1,33 @@
 #include "launcher.h"
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
+
+void launch(const struct invocation *invocation)
+{
+    const char *program = check_command(invocation->command);
+    check_baseline(invocation);
+    struct log_folder folder;
+    if (!open_log(invocation, &folder))
+        become(invocation->command);
+    record_run_start(program, invocation->command);
+    if (invocation->watched)
+        supervise(invocation, &folder);
+    add_watching_to_environment(invocation);
+    become(invocation->command);
+}
 
 int main(int argc, char **argv)
 {
-    if (argc > 1 && strcmp(argv[1], "adopt") == 0)
+    const char *command = argc > 1 ? argv[1] : "";
+    if (strcmp(command, "adopt") == 0)
         adopt(argv + 1);
-    if (argc > 5 && strcmp(argv[1], "resume") == 0)
+    if (argc > 5 && strcmp(command, "resume") == 0)
         resume(argv + 2);
-    bool has_command = argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "record") == 0);
-    if (!has_command || asks_for_help(argv + 1)) {
-        char **analyzer = analyzer_command(argv + 1);
-        execvpe(analyzer[0], analyzer, analyzer_environment());
-        fail(EXIT_OWN_FAILURE,
-             "cannot start %s: %s. Install Java 17 or later, or set INITWATCH_JAVA.", analyzer[0],
-             strerror(errno));
-    }
+    bool proves = strcmp(command, "prove") == 0;
+    if (!(proves || strcmp(command, "run") == 0 || strcmp(command, "record") == 0) ||
+        asks_for_help(argv + 1))
+        become_analyzer(argv + 1, EXIT_OWN_FAILURE);
     struct invocation invocation = parse_invocation(argv + 1);
-    const char *program = check_command(invocation.command);
-    check_baseline(&invocation);
-    struct log_folder folder;
-    if (!open_log(&invocation, &folder))
-        become(invocation.command);
-    record_run_start(program, invocation.command);
-    if (invocation.watched)
-        supervise(&invocation, &folder);
-    add_watching_to_environment();
-    become(invocation.command);
+    if (proves)
+        prove(&invocation);
+    launch(&invocation);
 }

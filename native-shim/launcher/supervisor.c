@@ -62,7 +62,10 @@ pid_t start_watcher(const struct invocation *invocation, const struct log_folder
                     pid_t root, pid_t watched)
 {
     char *fixed[] = {"watch", folder->path, formatted("%d", (int)root),
-                     formatted("%d", (int)watched), folder->temporary ? "temporary" : "kept"};
+                     formatted("%d", (int)watched),
+                     folder->temporary      ? "temporary"
+                     : invocation->is_trial ? "silent"
+                                            : "kept"};
     char **arguments = joined_words(fixed, COUNT(fixed), invocation->options);
     watcher.pid = fork();
     if (watcher.pid == 0) {
@@ -72,11 +75,7 @@ pid_t start_watcher(const struct invocation *invocation, const struct log_folder
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, NULL);
         (void)signal(SIGXFSZ, SIG_IGN);
-        char **analyzer = analyzer_command(arguments);
-        execvpe(analyzer[0], analyzer, analyzer_environment());
-        fail(EXIT_NOT_FOUND,
-             "cannot start %s: %s. Install Java 17 or later, or set INITWATCH_JAVA.", analyzer[0],
-             strerror(errno));
+        become_analyzer(arguments, EXIT_NOT_FOUND);
     }
     watcher.ended = watcher.pid < 0;
     watcher.status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
@@ -212,7 +211,7 @@ static void wait_for_both(const struct invocation *invocation, const struct log_
     }
 }
 
-static __attribute__((noreturn)) void end_as(int status)
+void end_as(int status)
 {
     if (WIFSIGNALED(status)) {
         sigset_t only;
@@ -227,6 +226,16 @@ static __attribute__((noreturn)) void end_as(int status)
     _exit(WEXITSTATUS(status));
 }
 
+void end_with_verdict(const struct invocation *invocation, int verdict, int status)
+{
+    if (verdict > 0 && verdict != EXIT_INCOMPLETE)
+        _exit(verdict);
+    if (invocation->requires_complete && verdict != 0 && status == 0)
+        fail(EXIT_OWN_FAILURE,
+             "--require-complete: the command passed, but not all of it was seen");
+    end_as(status);
+}
+
 static __attribute__((noreturn)) void follow_command(const struct invocation *invocation,
                                                      const struct log_folder *folder)
 {
@@ -234,12 +243,7 @@ static __attribute__((noreturn)) void follow_command(const struct invocation *in
     drop_descriptors(invocation);
     start_watcher(invocation, folder, getpid(), command.pid);
     wait_for_both(invocation, folder);
-    if (verdict() > 0 && verdict() != EXIT_INCOMPLETE)
-        _exit(verdict());
-    if (invocation->requires_complete && verdict() != 0 && command.status == 0)
-        fail(EXIT_OWN_FAILURE,
-             "--require-complete: the command passed, but not all of it was seen");
-    end_as(command.status);
+    end_with_verdict(invocation, verdict(), command.status);
 }
 
 void supervise(const struct invocation *invocation, const struct log_folder *folder)
@@ -247,7 +251,7 @@ void supervise(const struct invocation *invocation, const struct log_folder *fol
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* Orphans stay in the tree that is watched. */
     journal->heartbeat = 1;           /* Tells readers that the journal has a watcher. */
     journal->ptracer = yama_restricts() ? getpid() : 0;
-    add_watching_to_environment();
+    add_watching_to_environment(invocation);
     if (profiler_follows_forks())
         start_through_relay(invocation, folder);
     command.pid = fork_command();

@@ -4,6 +4,7 @@
 #include "glibc/real.h"
 #include "runtimes/gil.h"
 #include "runtimes/jvm.h"
+#include "thread/channels.h"
 #include "thread/handover.h"
 #include "thread/locking.h"
 #include <errno.h>
@@ -32,8 +33,10 @@ static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
 {
     thread_prepare();
     /* These runtimes order their own mutexes, and call no program's code under them. */
-    if (gil_owns(mutex) || jvm_contains(site))
+    if (gil_owns(mutex) || jvm_contains(site)) {
+        IF_FORCING(gil_before_lock(mutex));
         return REAL(pthread_mutex_lock)(mutex);
+    }
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
     if (is_relocked_knowingly(mutex))
         return locking_acquired(REAL(pthread_mutex_lock)(mutex), hold);
@@ -41,12 +44,14 @@ static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
     struct hold outer = wait_begin(hold);
     int result = wait_for_mutex(mutex, hold);
     wait_end(outer);
+    if (channels_has_signal_under(mutex))
+        channels_locked(mutex);
     return locking_acquired(result, hold);
 }
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    if (!LIKELY(self.top == HOLDS_EMPTY && !mutex_is_taken(mutex)))
+    if (IS_FORCING || !LIKELY(self.top == HOLDS_EMPTY && !mutex_is_taken(mutex)))
         return lock_mutex_slowly(mutex, LOCK_SITE);
     /* Noted before it is had, so that the call can be a jump. Readers check the owner. */
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, CALLER);
@@ -55,6 +60,10 @@ EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
     /* A hot lock is still noted from last time. */
     if (!LIKELY(self.hot_lock == hold.address &&
                 self.holds[HOLDS_EMPTY + 1].tagged_site == hold.tagged_site)) {
+        if (channels_has_signal_under(mutex)) {
+            self.top = HOLDS_EMPTY;
+            return lock_mutex_slowly(mutex, LOCK_SITE);
+        }
         hold = hold_of(RESOURCE_MUTEX, mutex, LOCK_SITE);
         self.holds[HOLDS_EMPTY + 1] = hold;
         self.recent[recent_slot(hold.address)] = hold;
@@ -82,10 +91,11 @@ static OUT_OF_LINE int unlock_mutex_slowly(pthread_mutex_t *mutex)
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (!LIKELY(self.top == HOLDS_EMPTY + 1 &&
-                self.holds[HOLDS_EMPTY + 1].address == (uintptr_t)mutex))
+    if (IS_FORCING || !LIKELY(self.top == HOLDS_EMPTY + 1 &&
+                              self.holds[HOLDS_EMPTY + 1].address == (uintptr_t)mutex))
         return unlock_mutex_slowly(mutex);
     self.top = HOLDS_EMPTY;
+    self.fresh_lock = 0;
     return real.pthread_mutex_unlock(mutex);
 }
 
@@ -106,13 +116,13 @@ EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec
 
 EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
 {
-    locking_renew(mutex);
+    locking_renew(mutex, CALLER);
     return REAL(pthread_mutex_init)(mutex, attributes);
 }
 
 EXPORT int pthread_mutex_destroy(pthread_mutex_t *mutex)
 {
-    locking_renew(mutex);
+    locking_renew(mutex, 0);
     return REAL(pthread_mutex_destroy)(mutex);
 }
 
@@ -137,6 +147,7 @@ EXPORT int versioned_mtx_lock(mtx_t *mutex)
     struct hold outer = wait_begin(hold);
     int result = REAL_NEWEST(mtx_lock)(mutex);
     wait_end(outer);
+    channels_locked(mutex);
     order_record_unblocked(recorded);
     return locking_acquired(result, hold);
 }
@@ -165,13 +176,13 @@ EXPORT int versioned_mtx_unlock(mtx_t *mutex)
 EXPORT_SINCE(mtx_init, "GLIBC_2.28");
 EXPORT int versioned_mtx_init(mtx_t *mutex, int type)
 {
-    locking_renew(mutex);
+    locking_renew(mutex, CALLER);
     return REAL_NEWEST(mtx_init)(mutex, type);
 }
 
 EXPORT_SINCE(mtx_destroy, "GLIBC_2.28");
 EXPORT void versioned_mtx_destroy(mtx_t *mutex)
 {
-    locking_renew(mutex);
+    locking_renew(mutex, 0);
     REAL_NEWEST(mtx_destroy)(mutex);
 }

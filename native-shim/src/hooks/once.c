@@ -51,8 +51,9 @@ static int pass_once(once_function *pass, pthread_once_t *once, void (*routine)(
 {
     thread_prepare();
     struct hold hold = hold_of(RESOURCE_ONCE, once, site);
+    IF_FORCING(forcing_before(hold));
     if (first_passing(once) && (once_is_done(once) || once_is_running(once)))
-        order_request(hold);
+        order_request_made(hold);
     if (once_is_done(once))
         return pass(once, (void (*)(void))routine, argument);
     /* A flag that was set back by hand, as after longjmp, is still listed. */

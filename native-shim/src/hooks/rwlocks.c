@@ -96,13 +96,13 @@ EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 
 EXPORT int pthread_rwlock_init(pthread_rwlock_t *lock, const pthread_rwlockattr_t *attributes)
 {
-    locking_renew(lock);
+    locking_renew(lock, CALLER);
     return REAL(pthread_rwlock_init)(lock, attributes);
 }
 
 EXPORT int pthread_rwlock_destroy(pthread_rwlock_t *lock)
 {
-    locking_renew(lock);
+    locking_renew(lock, 0);
     return REAL(pthread_rwlock_destroy)(lock);
 }
 

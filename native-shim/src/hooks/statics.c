@@ -52,8 +52,9 @@ EXPORT int __cxa_guard_acquire(uint32_t *guard)
     thread_prepare();
     struct hold hold = hold_of(RESOURCE_GUARD, guard, CALLER);
     bool recorded = false;
+    IF_FORCING(forcing_before(hold));
     if (guard_is_pending(guard)) {
-        order_request(hold);
+        order_request_made(hold);
         recorded = order_record_contended(hold, 0);
     }
     struct hold outer = wait_begin(hold);

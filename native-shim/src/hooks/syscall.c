@@ -1,9 +1,12 @@
 /* prctl and syscall, which can do what other hooks watch for, and install a seccomp filter. */
 #include "glibc/real.h"
 #include "hooks/running.h"
+#include "runtimes/jvm.h"
+#include "thread/channels.h"
 #include "thread/crash.h"
 #include "thread/record.h"
 #include "thread/timers.h"
+#include <limits.h>
 #include <linux/seccomp.h>
 
 /* A process with a filter gets no further system call from the shim. */
@@ -31,10 +34,23 @@ uintptr_t route_prctl(long option, long mode, long filter)
     return (uintptr_t)REAL(prctl);
 }
 
+/* C++'s futures and latches wake every waiter; a lock wakes one. */
+static void before_futex(uintptr_t word, int operation, int count)
+{
+    if (operation == FUTEX_WAKE && count == INT_MAX)
+        channels_send(word);
+    if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) {
+        channels_settle();
+        self.awaited_futex = word;
+    }
+}
+
 uintptr_t route_syscall(long number, long first, long second, const uintptr_t *return_slot,
                         long third)
 {
-    (void)return_slot;
+
+    if (number == SYS_futex && !jvm_contains(*return_slot))
+        before_futex(first, (int)second & FUTEX_CMD_MASK, (int)third);
     if (number == SYS_getrandom)
         self.random_calls++;
     if (number == SYS_sched_yield)

@@ -1,5 +1,6 @@
 /* Creates and joins, which tell what cannot happen at the same time. */
 #include "glibc/real.h"
+#include "thread/channels.h"
 #include "thread/joins.h"
 #include "thread/order.h"
 #include <threads.h>
@@ -10,6 +11,8 @@ static struct launch {
     bool taken;
     void *argument;
     struct thread_origin origin;
+    uint32_t clock;
+    uint64_t lineage;
 } launches[LAUNCH_SLOTS];
 
 static struct launch *take_launch(void)
@@ -26,6 +29,8 @@ static void *start_thread(void *slot)
     void *argument = launch->argument;
     void *(*routine)(void *) = (void *(*)(void *))launch->origin.routine;
     thread_announce(&launch->origin);
+    self.clock = launch->clock;
+    IF_FORCING(forcing_thread_began(launch->lineage));
     STORE(launch->taken, false);
     return routine(argument);
 }
@@ -37,8 +42,13 @@ static struct launch *prepare_launch(uintptr_t routine, void *argument)
     thread_notice_fork();
     process_has_threads = true;
     joins_signal(NULL);
+    self.fresh_lock = 0;
+    self.signals++;
     struct launch *launch = take_launch();
     if (launch) {
+        channels_settle();
+        launch->clock = clocks_publish();
+        IF_FORCING(launch->lineage = forcing_next_lineage());
         launch->argument = argument;
         launch->origin = (struct thread_origin){routine, self.tid, self.epoch++};
     }
@@ -84,7 +94,7 @@ static int joined(int result, pthread_t handle)
 {
     thread_prepare();
     if (result == 0)
-        RECORD(KIND_THREAD_JOINED, VALUES(handle, ++self.epoch));
+        joins_end(handle);
     return result;
 }
 
@@ -98,6 +108,7 @@ static int join_by(join_function *join, pthread_t handle, void *value, uintptr_t
         return join(handle, value);
     joins_begin(other, site);
     struct hold wanted = hold_of(RESOURCE_THREAD, (const void *)handle, site);
+    IF_FORCING(forcing_before(wanted));
     bool recorded =
         (self.top > HOLDS_EMPTY || self.activities) && order_record_contended(wanted, other->tid);
     struct hold outer = wait_begin(wanted);

@@ -245,6 +245,13 @@ static void write_texts(char *at, const char *limit, const struct event *event)
              1;
 }
 
+/* Finding a hang needs none of these. */
+static bool is_expendable(enum event_kind kind)
+{
+    return kind == KIND_REQUEST || kind == KIND_SYMBOL_LOOKUP ||
+           (kind >= KIND_TURN && kind <= KIND_LOCK_MADE);
+}
+
 void journal_append(int pid, int tid, const struct event *event)
 {
     if (!journal || sandboxed)
@@ -253,7 +260,7 @@ void journal_append(int pid, int tid, const struct event *event)
     for (size_t i = 0; i < event->text_count; i++)
         text_bytes += stored_length(event->texts[i]) + 1;
     uint64_t words = sizeof(struct journal_record) / 8 + event->value_count + (text_bytes + 7) / 8;
-    bool expendable = event->kind == KIND_REQUEST || event->kind == KIND_SYMBOL_LOOKUP;
+    bool expendable = is_expendable(event->kind);
     uint64_t position = 0;
     uint64_t backlog_limit = expendable ? JOURNAL_CAPACITY / 2 : JOURNAL_CAPACITY;
     struct journal_record *record =

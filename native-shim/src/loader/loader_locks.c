@@ -23,11 +23,11 @@ void loader_locks_note_mapping(void)
     if (!slot) {
         /* Beside the scan's own hold, this is one of glibc's loads, for iconv, NSS or unwinding. */
         if (mutex_depth(loader_locks.load, self.tid) == 2)
-            order_request(hold_of(RESOURCE_LOADER_LOCK, loader_locks.load, 0));
+            order_request_made(hold_of(RESOURCE_LOADER_LOCK, loader_locks.load, 0));
         return;
     }
     uintptr_t site = hold_site(self.holds[slot]);
-    order_request(hold_of(RESOURCE_LOADER_LIST_LOCK, loader_locks.list, site));
+    order_request_made(hold_of(RESOURCE_LOADER_LIST_LOCK, loader_locks.list, site));
     if (loader_locks.tls)
-        order_request(hold_of(RESOURCE_LOADER_TLS_LOCK, loader_locks.tls, site));
+        order_request_made(hold_of(RESOURCE_LOADER_TLS_LOCK, loader_locks.tls, site));
 }

@@ -14,3 +14,5 @@ static inline bool gil_owns(const void *address)
 void gil_look_in(const struct link_map *map);
 /* A condition variable inside _PyRuntime is being signalled. */
 void gil_signalled(const void *condition, uintptr_t site);
+/* A mutex inside _PyRuntime is about to be locked, perhaps on the way to the GIL. */
+void gil_before_lock(const void *mutex);

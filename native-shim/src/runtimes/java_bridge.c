@@ -1,27 +1,72 @@
 /* The agent's native methods that put Java's locks on the shim's stack of holds. */
 #include "runtimes/java_events.h"
+#include "thread/channels.h"
+#include "thread/joins.h"
 #include "thread/order.h"
 #include <jvmti.h>
+
+enum { CALLER_LIMIT = 64 };
 
 static jclass hooks;
 static jmethodID found_class;
 static jfieldID read_lock_state, write_lock_state;
 static jclass (*real_find_class)(JNIEnv *, const char *);
 
-static void hold(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site, jboolean asks)
+static jboolean hold(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site, jboolean asks)
 {
     (void)env, (void)shim;
     struct hold taken = hold_of(resource, (const void *)id, site);
     thread_prepare();
-    if (asks && self.top > HOLDS_EMPTY)
-        order_request(taken);
+    IF_FORCING(forcing_before(taken));
+    bool is_new = asks && self.top > HOLDS_EMPTY && order_note_request(taken);
     thread_push(taken);
+    return is_new;
 }
 
-static void request(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site)
+static jboolean request(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site)
 {
     (void)env, (void)shim;
-    order_request(hold_of(resource, (const void *)id, site));
+    return order_note_request(hold_of(resource, (const void *)id, site));
+}
+
+static void callers(JNIEnv *env, jclass shim, jlong wanted, jlongArray sites)
+{
+    (void)shim;
+    uint64_t values[2 + CALLER_LIMIT];
+    jsize count = (*env)->GetArrayLength(env, sites);
+    count = count < CALLER_LIMIT ? count : CALLER_LIMIT;
+    values[0] = wanted;
+    values[1] = count;
+    (*env)->GetLongArrayRegion(env, sites, 0, count, (jlong *)values + 2);
+    RECORD(KIND_JAVA_CALLERS, .values = values, .value_count = 2 + count);
+}
+
+static void send(JNIEnv *env, jclass shim, jlong channel, jboolean is_semaphore)
+{
+    (void)env, (void)shim;
+    thread_prepare();
+    (is_semaphore ? channels_post : channels_send)(channel);
+}
+
+static void receive(JNIEnv *env, jclass shim, jlong channel, jboolean is_semaphore, jboolean all)
+{
+    (void)env, (void)shim;
+    if (is_semaphore)
+        channels_take(channel);
+    else
+        channels_receive(channel, all);
+}
+
+static jboolean knows_any_order(JNIEnv *env, jclass shim)
+{
+    (void)env, (void)shim;
+    return self.has_news || self.clock;
+}
+
+static jint signals(JNIEnv *env, jclass shim)
+{
+    (void)env, (void)shim;
+    return (jint)self.signals;
 }
 
 /* An object's monitor and the lock that it is have the same id. */
@@ -58,7 +103,7 @@ static jint tid(JNIEnv *env, jclass shim)
 static void joined(JNIEnv *env, jclass shim, jint ended_tid)
 {
     (void)env, (void)shim;
-    RECORD(KIND_THREAD_JOINED, VALUES(ended_tid, ++self.epoch));
+    joins_end(ended_tid);
 }
 
 static jobject shared_state(JNIEnv *env, jclass shim, jobject half, jint resource)
@@ -89,9 +134,11 @@ static bool is_of_jdk(const char *name)
  * so a wrapper does not change its answer. */
 static jclass find_class(JNIEnv *env, const char *name)
 {
+    IF_FORCING(forcing_before(hold_of(RESOURCE_JAVA_CLASS, NULL, CALLER)));
     jclass found = real_find_class(env, name);
     if (!found || is_of_jdk(name) || (*env)->ExceptionCheck(env))
         return found;
+    IF_FORCING(forcing_class_found((void *)env, found));
     jstring text = (*env)->NewStringUTF(env, name);
     if (text)
         (*env)->CallStaticVoidMethod(env, hooks, found_class, text, (jlong)CALLER);
@@ -126,8 +173,13 @@ static bool wrap_find_class(JNIEnv *env)
 EXPORT jboolean JAVA_METHOD(bindToShim)(JNIEnv *env, jclass shim)
 {
     static const JNINativeMethod methods[] = {
-        {"hold", "(IJJZ)V", (void *)hold},
-        {"request", "(IJJ)V", (void *)request},
+        {"hold", "(IJJZ)Z", (void *)hold},
+        {"request", "(IJJ)Z", (void *)request},
+        {"callers", "(J[J)V", (void *)callers},
+        {"send", "(JZ)V", (void *)send},
+        {"receive", "(JZZ)V", (void *)receive},
+        {"knowsAnyOrder", "()Z", (void *)knows_any_order},
+        {"signals", "()I", (void *)signals},
         {"release", "(IJ)V", (void *)release},
         {"nameThread", "(Ljava/lang/String;)V", (void *)name_thread},
         {"tid", "()I", (void *)tid},

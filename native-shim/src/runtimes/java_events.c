@@ -1,4 +1,5 @@
 #include "runtimes/java_events.h"
+#include "thread/forcing.h"
 #include "thread/record.h"
 
 const char *java_text(JNIEnv *env, jstring text, char *into)
@@ -29,6 +30,8 @@ static void label(JNIEnv *env, jclass shim, jint resource, jlong id, jstring nam
     (void)shim;
     char text[JAVA_TEXT_BYTES];
     RECORD(KIND_LABEL, VALUES(resource, id), TEXTS(java_text(env, name, text)));
+    if (resource == RESOURCE_NONE)
+        IF_FORCING(forcing_site_named(id, text));
 }
 
 static void gap(JNIEnv *env, jclass shim, jstring what)

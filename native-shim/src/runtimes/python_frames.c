@@ -28,9 +28,22 @@ static const int16_t layouts[][8] = {
 static uintptr_t runtime, code_type;
 static int minor, column;
 
+/* Pages that were readable during this walk; asking the kernel for each word would be slow. */
+static uintptr_t readable_pages[16];
+
 static uintptr_t word_at(uintptr_t address)
 {
-    return address && address % 8 == 0 && is_readable(address) ? *(const uintptr_t *)address : 0;
+    uintptr_t page = address / PAGE_BYTES, *known = &readable_pages[page % COUNT(readable_pages)];
+    if (!page || address % 8 || (*known != page && !is_readable(address)))
+        return 0;
+    *known = page;
+    return *(const uintptr_t *)address;
+}
+
+static void forget_pages(void)
+{
+    for (size_t i = 0; i < COUNT(readable_pages); i++)
+        readable_pages[i] = 0;
 }
 
 static uint32_t part_at(uintptr_t address, size_t bytes)
@@ -71,6 +84,7 @@ bool python_frames_find(const struct link_map *map)
 
 uintptr_t python_next_thread(uintptr_t thread)
 {
+    forget_pages();
     uintptr_t next = field_of(thread, THREAD_NEXT);
     uintptr_t interpreter = thread
                                 ? field_of(field_of(thread, THREAD_INTERPRETER), INTERPRETER_NEXT)
@@ -95,6 +109,7 @@ uintptr_t python_top_frame(uintptr_t thread)
 
 struct python_walk python_walk_of(uintptr_t thread)
 {
+    forget_pages();
     return (struct python_walk){python_top_frame(thread), field_of(thread, THREAD_FRAME)};
 }
 

@@ -1,5 +1,7 @@
 #include "thread/joins.h"
 #include "glibc/glibc_private.h"
+#include "thread/callers.h"
+#include "thread/clocks.h"
 #include "thread/order.h"
 
 enum { WAKER_SLOTS = 64, FIXED_VALUES = 7 };
@@ -52,6 +54,8 @@ static OUT_OF_LINE void record_joining(const struct awaited *other, uintptr_t si
             at = order_put_hold(at, other->asked[i]);
     *asked = (at - asked - 1) / HOLD_VALUES;
     RECORD(KIND_JOINING, .values = values, .value_count = at - values);
+    if (journal && callers_have_budget(mix(KIND_JOINING, site)))
+        callers_record();
 }
 
 void joins_begin(const struct thread *other, uintptr_t site)
@@ -64,6 +68,12 @@ void joins_begin(const struct thread *other, uintptr_t site)
     awaited.condition_mutex = other->condition_mutex;
     bytes_copy(awaited.asked, other->recent, sizeof awaited.asked);
     record_joining(&awaited, site);
+}
+
+void joins_end(uintptr_t handle)
+{
+    RECORD(KIND_THREAD_JOINED, VALUES(handle, ++self.epoch));
+    clocks_note_news();
 }
 
 void joins_signal(const void *object)

@@ -9,3 +9,5 @@ void joins_begin(const struct thread *other, uintptr_t site);
 void joins_signal(const void *object);
 /* The calling thread, which holds the loader lock, has been woken through `object`. */
 void joins_woken_under_loader_lock(const void *object, uintptr_t site);
+/* A join of the thread with this handle, or this id, has succeeded. */
+void joins_end(uintptr_t handle);

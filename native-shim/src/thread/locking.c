@@ -1,5 +1,6 @@
 #include "thread/locking.h"
 #include "glibc/real.h"
+#include "thread/generations.h"
 #include "thread/handover.h"
 #include <errno.h>
 
@@ -37,10 +38,11 @@ int locking_acquired(int result, struct hold hold)
 }
 
 /* In a forked child, a library may renew a lock that it holds instead of unlocking it. */
-void locking_renew(const void *lock)
+void locking_renew(const void *lock, uintptr_t maker)
 {
     for (uint32_t slot = 0; (slot = thread_find((uintptr_t)lock));)
         thread_remove(slot);
-    order_renew(lock);
+    generations_renew(lock, maker);
+    self.fresh_lock = maker ? (uintptr_t)lock : 0;
     handover_expire((uintptr_t)lock);
 }

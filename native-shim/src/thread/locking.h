@@ -9,5 +9,5 @@ struct timespec locking_end_of_patience(void);
 bool locking_may_split_waits(void);
 /* Lists the hold if the call's result says that it is had, and returns the result. */
 int locking_acquired(int result, struct hold hold);
-/* The lock is initialised or destroyed. */
-void locking_renew(const void *lock);
+/* The lock is initialised by the code at `maker`, or destroyed if that is 0. */
+void locking_renew(const void *lock, uintptr_t maker);

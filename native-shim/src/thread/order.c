@@ -1,14 +1,19 @@
 #include "thread/order.h"
 #include "glibc/glibc_private.h"
 #include "glibc/guards.h"
+#include "thread/callers.h"
+#include "thread/channels.h"
+#include "thread/generations.h"
 #include "thread/timers.h"
 
 enum {
     SEEN_SLOTS = 1 << 15,
-    LOCK_SLOTS = 1 << 14,
+    REPEAT_SLOTS = 1 << 12,
     SITE_SLOTS = 1 << 10,
     PROBES = 4,
     REQUESTS_PER_SITE = 4096,
+    TURNS_PER_REQUEST = 32,
+    REPEATS_PER_PROCESS = 4096,
     CONTENDED_PER_THREAD = 256,
     FIXED_VALUES = 2 + HOLD_VALUES,
 };
@@ -16,12 +21,7 @@ enum {
 /* These tables are caches. Threads race on them freely: the worst outcome is a repeated record. */
 static uint64_t seen[SEEN_SLOTS];
 static uint16_t site_requests[SITE_SLOTS];
-static uint8_t ever_renewed[LOCK_SLOTS];
-static struct known_lock {
-    uintptr_t address;
-    uint64_t generation;
-} locks[LOCK_SLOTS];
-static uint64_t last_generation;
+static uint8_t repeats[REPEAT_SLOTS];
 
 bool order_first_time(uint64_t key)
 {
@@ -32,32 +32,6 @@ bool order_first_time(uint64_t key)
             return false;
     group[slot < PROBES ? (uint64_t)slot : (key >> 32) % PROBES] = key;
     return true;
-}
-
-void order_renew(const void *address)
-{
-    if (!journal)
-        return;
-    uint64_t hash = mix(0, (uintptr_t)address);
-    ever_renewed[hash % LOCK_SLOTS] |= 1 << (hash >> 61);
-    if (process_has_threads && locks[hash % LOCK_SLOTS].address == (uintptr_t)address)
-        locks[hash % LOCK_SLOTS].address = 0;
-}
-
-/* Zero for a lock that never went through an init function, such as a std::mutex. A lock that
- * loses its slot gets a new number, which can hide a cycle but not invent one. */
-static uint64_t generation_of(struct hold hold)
-{
-    uint64_t hash = mix(0, hold.address);
-    if (hold_resource(hold) > RESOURCE_WRITE_LOCK ||
-        !(ever_renewed[hash % LOCK_SLOTS] >> (hash >> 61) & 1))
-        return 0;
-    struct known_lock *lock = &locks[hash % LOCK_SLOTS];
-    if (LOAD(lock->address) != hold.address) {
-        lock->generation = __atomic_add_fetch(&last_generation, 1, __ATOMIC_RELAXED);
-        STORE(lock->address, hold.address);
-    }
-    return lock->generation;
 }
 
 uint64_t *order_put_hold(uint64_t *at, struct hold hold)
@@ -117,16 +91,17 @@ uint64_t *order_put_held(uint64_t *list, bool with_lone_guards)
     return at;
 }
 
-static OUT_OF_LINE void record_with_holds(enum event_kind kind, uint64_t first, struct hold wanted)
+static OUT_OF_LINE bool record_with_holds(enum event_kind kind, uint64_t first, struct hold wanted,
+                                          bool as_it_is)
 {
     uint64_t values[FIXED_VALUES + HOLD_SLOTS * HOLD_VALUES];
-    thread_notice_fork();
     values[0] = first;
     uint64_t *list = order_put_hold(values + 1, wanted);
-    uint64_t *end = order_put_held(list, kind == KIND_BLOCKED);
-    if (*list || kind == KIND_BLOCKED)
+    uint64_t *end = order_put_held(list, as_it_is);
+    if (*list || as_it_is)
         journal_append(self.pid, self.tid,
                        &(struct event){kind, .values = values, .value_count = end - values});
+    return *list || as_it_is;
 }
 
 /* One busy piece of code, with a lock in each of a million objects, must not crowd out the rest. */
@@ -143,16 +118,64 @@ static bool site_has_budget(uint64_t sites)
     return false;
 }
 
-void order_request(struct hold wanted)
+static void note_part_of_order(struct hold hold)
+{
+    uint64_t generation = generation_of(hold);
+    uintptr_t maker = generation ? generations_maker_of(hold.address) : 0;
+    channels_note_nested(hold.address);
+    if (maker && order_first_time(mix(KIND_LOCK_MADE, generation)))
+        journal_append(self.pid, self.tid,
+                       &(struct event){KIND_LOCK_MADE, VALUES(hold.address, generation, maker)});
+}
+
+static bool record_request(struct hold wanted, bool is_endless, bool as_it_is)
+{
+    thread_notice_fork();
+    note_part_of_order(wanted);
+    for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++)
+        note_part_of_order(self.holds[slot]);
+    channels_settle();
+    clocks_record(is_endless);
+    clocks_note_news();
+    return record_with_holds(KIND_REQUEST, self.epoch, wanted, as_it_is);
+}
+
+/* A request that comes in turn after turn is at last recorded as going on for ever. */
+static void record_repeat(struct hold wanted, uint64_t key)
+{
+    static uint32_t in_process;
+    uint8_t *count = &repeats[key % REPEAT_SLOTS];
+    if (*count < TURNS_PER_REQUEST && in_process < REPEATS_PER_PROCESS) {
+        ++*count, in_process++;
+        record_request(wanted, false, false);
+    } else if (order_first_time(mix(key, UINT64_MAX))) {
+        record_request(wanted, true, false);
+    }
+}
+
+/* Returns whether the request is to have its stack recorded. */
+static OUT_OF_LINE bool record_in_new_turn(struct hold wanted, uint64_t order, uint64_t sites)
+{
+    uint64_t in_epoch = mix(order, ~(uint64_t)self.epoch);
+    if (!order_first_time(in_epoch)) {
+        record_repeat(wanted, in_epoch);
+        return false;
+    }
+    return site_has_budget(sites) && record_request(wanted, false, false) &&
+           order_first_time(order) && callers_have_budget(sites);
+}
+
+bool order_note_request(struct hold wanted)
 {
     thread_prepare();
     loads_settle();
     self.hot_lock = 0;
     self.recent[recent_slot(wanted.address)] = wanted;
-    if (self.top == HOLDS_EMPTY || !process_has_threads || !journal)
-        return;
-    uint64_t key =
-        mix((uint64_t)self.serial << 32 | self.epoch, wanted.address ^ generation_of(wanted) << 40);
+    /* No other thread can have a lock that it cannot know yet. */
+    if (self.top == HOLDS_EMPTY || !process_has_threads || !journal ||
+        wanted.address == self.fresh_lock)
+        return false;
+    uint64_t order = mix(self.serial, wanted.address ^ generation_of(wanted) << 40);
     uint64_t sites = mix(0, wanted.tagged_site);
     bool holds_any = false;
     for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++) {
@@ -160,15 +183,29 @@ void order_request(struct hold wanted)
         if (is_lone_guard(hold))
             continue;
         holds_any = true;
-        key = mix(key,
-                  hold.address ^ generation_of(hold) << 40 ^ (uint64_t)hold_resource(hold) << 32);
+        order = mix(order,
+                    hold.address ^ generation_of(hold) << 40 ^ (uint64_t)hold_resource(hold) << 32);
         sites = mix(sites, hold.tagged_site);
         if (hold_resource(hold) == RESOURCE_LOADER_LOCK)
-            key = mix(key, (mutex_owner(loader_locks.load) == self.tid) +
-                               2 * (mutex_owner(loader_locks.tls) == self.tid));
+            order = mix(order, (mutex_owner(loader_locks.load) == self.tid) +
+                                   2 * (mutex_owner(loader_locks.tls) == self.tid));
     }
-    if (holds_any && order_first_time(mix(key, wanted.tagged_site)) && site_has_budget(sites))
-        record_with_holds(KIND_REQUEST, self.epoch, wanted);
+    order = mix(order, wanted.tagged_site);
+    return holds_any && order_first_time(mix(order, (uint64_t)self.turn << 32 | self.epoch)) &&
+           record_in_new_turn(wanted, order, sites);
+}
+
+void order_request_made(struct hold wanted)
+{
+    if (order_note_request(wanted))
+        callers_record();
+}
+
+void order_record_as_it_is(struct hold wanted)
+{
+    record_request(wanted, false, true);
+    if (callers_have_budget(mix(0, wanted.tagged_site)))
+        callers_record();
 }
 
 void order_record_holds_of_load(void)
@@ -202,7 +239,8 @@ bool order_record_blocked(struct hold wanted, int owner)
 {
     if (!journal)
         return false;
-    record_with_holds(KIND_BLOCKED, owner, wanted);
+    thread_notice_fork();
+    record_with_holds(KIND_BLOCKED, owner, wanted, true);
     timers_record_with_wait();
     return true;
 }

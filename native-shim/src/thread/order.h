@@ -1,14 +1,24 @@
 /* Records who asks for what while holding what, each distinct request once. */
 #pragma once
+#include "thread/forcing.h"
 #include "thread/record.h"
 
 /* True the first time a key is given; true again if the key has been crowded out since. */
 bool order_first_time(uint64_t key);
 
-/* The calling thread is about to ask for this, and would wait without limit. */
-void order_request(struct hold wanted);
-/* The lock at this address was initialised or destroyed, so it is another lock from now on. */
-void order_renew(const void *address);
+/* The calling thread has asked for this, and would have waited without limit. */
+void order_request_made(struct hold wanted);
+/* The same, without a native stack. True if the caller is to record a stack of its own. */
+bool order_note_request(struct hold wanted);
+/* The same, with all that the thread holds, and even if that is nothing or nothing new. */
+void order_record_as_it_is(struct hold wanted);
+
+/* The same as the first, where it is yet to ask. */
+static inline void order_request(struct hold wanted)
+{
+    IF_FORCING(forcing_before(wanted));
+    order_request_made(wanted);
+}
 
 enum { HOLD_VALUES = 4 };
 

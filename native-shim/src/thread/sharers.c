@@ -1,11 +1,13 @@
 #include "thread/sharers.h"
 #include "glibc/real.h"
+#include "thread/channels.h"
 #include <threads.h>
 
 struct sharer initwatch_sharers[SHARER_SLOTS];
 
 static void forget(const void *object)
 {
+    channels_forget(object);
     if (sharer_slot(object)->object == (uintptr_t)object)
         sharer_slot(object)->object = 0;
 }
@@ -14,25 +16,6 @@ EXPORT int sem_init(sem_t *semaphore, int shared, unsigned value)
 {
     forget(semaphore);
     return REAL(sem_init)(semaphore, shared, value);
-}
-
-EXPORT int sem_trywait(sem_t *semaphore)
-{
-    sharers_note(semaphore);
-    return REAL(sem_trywait)(semaphore);
-}
-
-EXPORT int sem_timedwait(sem_t *semaphore, const struct timespec *limit)
-{
-    sharers_note(semaphore);
-    return REAL(sem_timedwait)(semaphore, limit);
-}
-
-EXPORT_SINCE(sem_clockwait, "GLIBC_2.30");
-EXPORT int versioned_sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *limit)
-{
-    sharers_note(semaphore);
-    return REAL_NEWEST(sem_clockwait)(semaphore, clock, limit);
 }
 
 EXPORT_SINCE(cnd_init, "GLIBC_2.28");

@@ -4,6 +4,7 @@
 #include "glibc/guards.h"
 #include "glibc/real.h"
 #include "thread/crash.h"
+#include "thread/forcing.h"
 
 char startup_executable[PATH_BYTES];
 
@@ -67,6 +68,7 @@ static void start_process(void)
                         TEXTS(startup_executable)});
     record_rank();
     crash_watch();
+    IF_FORCING(forcing_start());
 }
 
 void thread_announce(const struct thread_origin *origin)

@@ -1,4 +1,5 @@
 #include "thread/thread.h"
+#include "thread/forcing.h"
 #include <sys/prctl.h>
 
 __thread struct thread self;
@@ -60,6 +61,8 @@ uint32_t thread_find(uintptr_t address)
 
 void thread_remove(uint32_t slot)
 {
+    IF_FORCING(forcing_released(self.holds[slot]));
+    self.fresh_lock = 0;
     for (; slot < self.top; slot++)
         self.holds[slot] = self.holds[slot + 1];
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -31,10 +31,14 @@ struct thread {
     struct hold recent[RECENT_SLOTS]; /* locks asked for since the thread last signalled */
     uintptr_t hot_lock; /* the fast path's last lock, while the first hold and `recent` have it */
     uintptr_t condition_mutex;
+    uintptr_t fresh_lock; /* the last that it made, until it does what could make that known */
+    uintptr_t awaited_futex;
+    uint32_t clock, turn, last_absorbed, recorded_clock, signals;
+    uint32_t unawaited_clock, unawaited_condition, gil_round;
     int32_t pid, former_pid, former_tid;
     uint32_t serial, epoch, blocked_records;
     uint16_t activities, pending_count;
-    bool error_is_of_load;
+    bool error_is_of_load, has_news;
     struct pending_load {
         const uintptr_t *return_slot;
         uint64_t name_hash;

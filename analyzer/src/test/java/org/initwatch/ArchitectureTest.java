@@ -43,6 +43,7 @@ class ArchitectureTest {
           "policy",
           "report",
           "watch",
+          "prove",
           "cli");
 
   /** A file name, or a function or variable of a runtime's. */

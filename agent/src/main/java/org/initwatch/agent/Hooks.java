@@ -1,6 +1,9 @@
 package org.initwatch.agent;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import org.initwatch.agent.record.ClassUses;
+import org.initwatch.agent.record.HandOffs;
 import org.initwatch.agent.record.Joins;
 import org.initwatch.agent.record.Loads;
 import org.initwatch.agent.record.Locks;
@@ -83,6 +86,38 @@ public final class Hooks {
     }
   }
 
+  public static void made(Object lock) {
+    try {
+      Locks.made(lock);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
+  public static void usingCondition(boolean signals) {
+    try {
+      Locks.usingCondition(signals);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
+  public static void handingOff(@Nullable Object through, int how) {
+    try {
+      HandOffs.pass(through, how);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
+  public static void handedOff(boolean succeeded, Object through, int how) {
+    try {
+      HandOffs.pass(succeeded ? through : null, how);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
   public static void initialising(int initialiser, int site) {
     try {
       ClassUses.initialising(initialiser, site);
@@ -102,6 +137,34 @@ public final class Hooks {
   public static void using(int initialiser) {
     try {
       ClassUses.using(initialiser);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
+  public static void read(int field) {
+    try {
+      ClassUses.read(field);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
+  public static void named(boolean initialises, @Nullable Object loader, Class<?> type) {
+    try {
+      if (initialises) {
+        ClassUses.reflected(type);
+      }
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
+  public static void reflecting(@Nullable Field field) {
+    try {
+      if (field != null && Modifier.isStatic(field.getModifiers())) {
+        ClassUses.reflected(field.getDeclaringClass());
+      }
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       failed(e);
     }

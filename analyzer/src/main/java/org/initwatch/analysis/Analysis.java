@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.initwatch.analysis.rules.ClassCycles;
 import org.initwatch.analysis.rules.DeadlockRules;
 import org.initwatch.analysis.rules.FailedStart;
 import org.initwatch.analysis.rules.Inquiry;
@@ -18,10 +19,12 @@ import org.initwatch.analysis.rules.LockOrderInversion;
 import org.initwatch.analysis.rules.PendingConstructors;
 import org.initwatch.analysis.rules.Rule;
 import org.initwatch.analysis.rules.Stall;
+import org.initwatch.analysis.rules.StaticGivesUpInterpreter;
 import org.initwatch.event.Event;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
+import org.initwatch.model.Callers;
 import org.initwatch.model.Place;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
@@ -31,18 +34,22 @@ import org.initwatch.model.Run;
  *
  * @param explanations of processes that stand still; they change neither verdict nor status
  * @param limits where a rule stopped short
- * @param unresolved the places whose symbols the findings would use, and the logs lack
  */
 public record Analysis(
     List<Run> runs,
     List<Finding> findings,
     List<Finding> explanations,
     List<Event.Gap> limits,
-    List<Place> unresolved) {
+    Unresolved unresolved) {
   private static final List<Rule> FAULTS =
       List.of(new DeadlockRules(), new FailedStart(), new LoadCrash());
   private static final List<Rule> WARNINGS =
-      List.of(new PendingConstructors(), new LockOrderInversion(), new JoinUnderLock());
+      List.of(
+          new PendingConstructors(),
+          new LockOrderInversion(),
+          new JoinUnderLock(),
+          new StaticGivesUpInterpreter(),
+          new ClassCycles());
 
   /** Applies every rule to every process; the same fault in several of them is one finding. */
   public static Analysis of(List<Run> runs) {
@@ -50,15 +57,17 @@ public record Analysis(
     List<Finding> explanations = new ArrayList<>();
     List<Event.Gap> limits = new ArrayList<>();
     List<Place> unresolved = new ArrayList<>();
+    Map<Callers, ProcessImage> stacks = new LinkedHashMap<>();
     for (Run run : runs) {
       Inquiry inquiry = new Inquiry(run);
+      boolean wasForced = run.wasForced();
       Set<ProcessImage> faulty = new HashSet<>();
       Map<ProcessImage, Event.Survey> surveys = new LinkedHashMap<>();
       for (ProcessImage process : run.images()) {
         // Of a process that hung or crashed, the warnings would mostly say the same again.
         if (found.addAll(apply(FAULTS, inquiry, process))) {
           faulty.add(process);
-        } else {
+        } else if (!wasForced) {
           found.addAll(apply(WARNINGS, inquiry, process));
         }
         Optional.ofNullable(process.survey()).ifPresent(survey -> surveys.put(process, survey));
@@ -67,9 +76,14 @@ public record Analysis(
       explanations.addAll(Stall.ofSurveys(inquiry, surveys));
       limits.addAll(inquiry.limits());
       unresolved.addAll(inquiry.unresolved());
+      stacks.putAll(inquiry.stacks());
     }
     return new Analysis(
-        runs, merged(Job.explained(runs, found)), merged(explanations), limits, unresolved);
+        runs,
+        Trials.applied(runs, merged(Job.explained(runs, found))),
+        merged(explanations),
+        limits,
+        new Unresolved(unresolved, stacks));
   }
 
   /** What there is to say of surveys that are not in the log. */
@@ -79,7 +93,7 @@ public record Analysis(
         List.of(),
         merged(Stall.ofSurveys(new Inquiry(run), surveys)),
         List.of(),
-        List.of());
+        Unresolved.NOTHING);
   }
 
   private static List<Finding> apply(List<Rule> rules, Inquiry inquiry, ProcessImage process) {

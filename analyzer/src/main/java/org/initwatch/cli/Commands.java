@@ -102,7 +102,7 @@ final class Commands {
             .orElse("");
   }
 
-  // These two only describe what the launcher does, for --help and completion.
+  // These three only describe what the launcher does, for --help and completion.
   @SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})
   @Command(
       name = "run",
@@ -115,6 +115,23 @@ final class Commands {
               description = "The program and its arguments.")
           List<String> command) {
     throw new Failure("run is the launcher's: start it as bin/initwatch run");
+  }
+
+  @SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})
+  @Command(
+      name = "prove",
+      description = {
+        "Run a command, and then again for each hazard, to make the hang happen.",
+        "The command runs several times, and a run that hangs is killed. Only the first run's output is shown."
+      },
+      showEndOfOptionsDelimiterInUsageHelp = true)
+  int prove(
+      @Parameters(
+              paramLabel = "COMMAND",
+              arity = "1..*",
+              description = "The program and its arguments.")
+          List<String> command) {
+    throw new Failure("prove is the launcher's: start it as bin/initwatch prove");
   }
 
   @SuppressWarnings({"UnusedVariable", "DoNotCallSuggester"})

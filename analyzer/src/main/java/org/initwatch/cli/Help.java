@@ -23,6 +23,7 @@ public final class Help {
   private static final List<String> ORDER =
       List.of(
           "run",
+          "prove",
           "attach",
           "record",
           "analyze",
@@ -40,7 +41,7 @@ public final class Help {
       Examples:
         initwatch demo
         initwatch run -- python -c "import torch"
-        initwatch run --fail-on hazard --junit hangs.xml -- mvn verify
+        initwatch prove --junit hangs.xml -- mvn verify
         initwatch attach 4121
         mpirun -n 4 initwatch run --log logs -- ./app; initwatch analyze --html job.html logs
 

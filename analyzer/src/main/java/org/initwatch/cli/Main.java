@@ -3,16 +3,22 @@ package org.initwatch.cli;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Failure;
 import org.initwatch.policy.ExitStatus;
 import org.initwatch.policy.Options;
+import org.initwatch.prove.Launcher;
+import org.initwatch.prove.Prover;
 import org.initwatch.report.text.Terminal;
 import org.initwatch.watch.WatchedCommand;
 import org.initwatch.watch.Watcher;
 import org.jspecify.annotations.Nullable;
 
-/** The analyzer's entry point. The launcher handles {@code run} and {@code record} itself. */
+/**
+ * The analyzer's entry point. The launcher handles {@code run}, {@code prove} and {@code record}
+ * itself.
+ */
 public final class Main {
   private Main() {}
 
@@ -28,10 +34,13 @@ public final class Main {
     Runtime.getRuntime().halt(status);
   }
 
-  // The launcher's own two commands bypass picocli, whose start-up would add to every run.
+  // The launcher's own commands bypass picocli, whose start-up would add to every run.
   private static int execute(List<String> arguments, PrintStream out, PrintStream err) {
     if (arguments.size() >= 5 && arguments.get(0).equals("watch")) {
       return watch(arguments, err);
+    }
+    if (arguments.size() >= 5 && arguments.get(0).equals("conduct")) {
+      return conduct(arguments, err);
     }
     if (arguments.size() == 2 && arguments.get(0).equals("check-option")) {
       return parse(arguments.subList(1, 2), err) == null ? ExitStatus.OWN_FAILURE : 0;
@@ -48,7 +57,29 @@ public final class Main {
     }
   }
 
-  // "watch FOLDER LAUNCHER COMMAND temporary|kept KEY=VALUE..."
+  // "conduct ORDERS ANSWERS COUNT KEY=VALUE... COMMAND...", with two descriptors and COUNT settings
+  private static int conduct(List<String> arguments, PrintStream err) {
+    try (Launcher launcher = new Launcher(arguments.get(1), arguments.get(2))) {
+      int end = 4 + Integer.parseInt(arguments.get(3));
+      return new Prover(
+              launcher,
+              Options.parse(arguments.subList(4, end)),
+              arguments.subList(end, arguments.size()),
+              err)
+          .prove();
+    } catch (RuntimeException | VirtualMachineError e) {
+      complain(e, err);
+      return ExitStatus.OWN_FAILURE;
+    }
+  }
+
+  private static void complain(Throwable error, PrintStream err) {
+    err.println(
+        "initwatch: "
+            + (error instanceof Failure ? error.getMessage() : Commands.internalError(error)));
+  }
+
+  // "watch FOLDER LAUNCHER COMMAND temporary|kept|silent KEY=VALUE..."
   private static int watch(List<String> arguments, PrintStream err) {
     List<String> settings = arguments.subList(5, arguments.size());
     Options options = parse(settings, err);
@@ -72,13 +103,12 @@ public final class Main {
               Path.of(arguments.get(1)),
               new WatchedCommand(
                   Integer.parseInt(arguments.get(2)), Integer.parseInt(arguments.get(3))),
-              arguments.get(4).equals("temporary"),
+              Watcher.Mode.valueOf(arguments.get(4).toUpperCase(Locale.ROOT)),
               options,
               err)
           .watch();
     } catch (RuntimeException | VirtualMachineError e) {
-      err.println(
-          "initwatch: " + (e instanceof Failure ? e.getMessage() : Commands.internalError(e)));
+      complain(e, err);
       return 1; // The launcher then says that there is no verdict, and keeps the command's status.
     }
   }

@@ -26,7 +26,7 @@ final class OptionTable {
     return switch (option.takes()) {
       case NOTHING -> spec.type(boolean.class);
       case FOLDER, INPUT_FILE, OUTPUT_FILE -> spec.type(Path.class).paramLabel(option.label());
-      case DURATION -> spec.type(String.class).paramLabel(option.label());
+      case DURATION, FINGERPRINT -> spec.type(String.class).paramLabel(option.label());
       case CHOICE ->
           spec.type(String.class).paramLabel(option.label()).completionCandidates(option.choices());
     };

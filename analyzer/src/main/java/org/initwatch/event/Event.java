@@ -242,4 +242,72 @@ public sealed interface Event {
 
   /** The object at {@code start} was loaded through a symbolic link, which led to this path. */
   record LinkTarget(long start, String path) implements Event {}
+
+  /**
+   * What the thread's requests come after from now on. A thread's turn ends when it wakes another.
+   *
+   * @param known the last turn of each thread whose wake-ups have reached this one: its id, its
+   *     epoch and the turn, in 22, 21 and 21 bits
+   */
+  record Turn(long number, List<Long> known) implements Event {}
+
+  /**
+   * The stack of the thread's last {@link Request}, still to be unwound from a call.
+   *
+   * @param words pointers to code or to the stack, each with its index on the stack in the top 16
+   *     bits
+   */
+  record NativeCallers(long returnAddress, long stack, long framePointer, List<Long> words)
+      implements Event {}
+
+  /** The script's calls on that stack, innermost first. */
+  record ScriptCallers(List<CrashedCall> calls) implements Event {}
+
+  /** The Java stack of the thread's last request for a resource, as sites, innermost first. */
+  record JavaCallers(long wanted, List<Long> sites) implements Event {}
+
+  /** The {@link NativeCallers} of the request that a thread made at that time, unwound. */
+  record Unwound(int tid, long time, List<Frame> frames) implements Event {}
+
+  /** The code at {@code site} initialised this lock. */
+  record LockMade(long address, long generation, long site) implements Event {}
+
+  /**
+   * Under {@code prove}, the thread came to the place of one party of a cycle.
+   *
+   * @param hasMet whether it goes on because the other parties are at theirs
+   */
+  record InPosition(int party, boolean hasMet) implements Event {}
+
+  /**
+   * Under {@code prove}, the thread needed a class while its initialiser was running on the same
+   * thread, with {@code inner} begun in between.
+   *
+   * @param closer the class whose initialiser needed it; empty if a subclass did
+   */
+  record ClassCycle(String outer, String inner, String closer, List<Long> sites) implements Event {}
+
+  /** Under {@code prove}, the call that a workaround asks for has been made. */
+  record CalledFirst() implements Event {}
+
+  /**
+   * What {@code prove} made of a finding of its first run.
+   *
+   * @param deadlock the fingerprint of the deadlock that a further run ended in, or empty
+   * @param runs how many further runs it got, not counting that of the workaround
+   * @param command one that tries it again
+   */
+  record Trial(
+      String fingerprint,
+      Attempt attempt,
+      String deadlock,
+      int runs,
+      boolean suppliedThread,
+      Remedy remedy,
+      String command)
+      implements Event {
+    public Trial with(Remedy other) {
+      return new Trial(fingerprint, attempt, deadlock, runs, suppliedThread, other, command);
+    }
+  }
 }

@@ -82,6 +82,11 @@ public record Frame(
     return language == Language.NATIVE;
   }
 
+  /** Whether it is a Java class's initialiser. */
+  public boolean isInitialiser() {
+    return language == Language.JAVA && function.equals("<clinit>");
+  }
+
   public boolean isSignalFrame() {
     return function.equals(SIGNAL_FRAME);
   }

@@ -79,8 +79,18 @@ public record Explanation(String title, String meaning, String fix) {
       case LOCK_ORDER ->
           new Explanation(
               "Threads took the same locks in opposite orders.",
-              "They did not meet in this run, but no common lock, create or join keeps them apart.",
+              "They did not meet in this run, but no common lock, create, join or wake-up keeps them apart.",
               "take these locks in one order everywhere, or release the first before asking for the second");
+      case STATIC_GIVES_UP ->
+          new Explanation(
+              "A C++ static's initialiser gave up the GIL.",
+              "Another thread ran Python meanwhile or afterwards. If it calls the same function, it waits for the static with the GIL held, and the initialiser never gets the GIL back. Whether it does call it cannot be seen.",
+              "release the GIL before reaching the static, as py::gil_safe_call_once_and_store does, or initialise it when the module is imported");
+      case CLASS_CYCLE ->
+          new Explanation(
+              "The initialisers of Java classes need each other.",
+              "One thread gets through, because the JVM lets it into a class that it is initialising itself. Two threads that enter at different classes wait for each other. Only prove looks for this.",
+              "move the static fields that need the other class into a holder class of their own");
       case JOIN_UNDER_LOCK ->
           new Explanation(
               "A thread was joined, or waited for, under a lock that it uses.",

@@ -17,11 +17,13 @@ public final class Headlines {
   }
 
   public static String brief(Finding finding) {
+    String proof = ProofWords.result(finding);
     String test = finding.origins().get(0).test();
     return Summaries.of(finding)
         + (test.isEmpty() ? "" : "\nTest: " + test)
         + ("\nParticipants: " + String.join(", ", finding.participants()))
         + ("\nFix: " + AdviceWords.fix(finding))
+        + (proof.isEmpty() ? "" : "\nProof: " + proof)
         + ("\nFingerprint: " + finding.fingerprint());
   }
 

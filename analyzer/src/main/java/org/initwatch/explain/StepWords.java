@@ -120,6 +120,18 @@ public final class StepWords {
 
   /** "the loader lock", "mutex stats_lock", "a semaphore". */
   static String resource(Act act) {
+    Act.Mark mark = act.mark();
+    String text = unmarked(act) + (mark.ordinal() > 0 ? " #" + mark.ordinal() : "");
+    if (mark.code().isEmpty()) {
+      return mark.ordinal() > 0 ? text.replaceFirst("^an? ", "") : text;
+    }
+    return text.replaceFirst("^an? ", mark.ordinal() > 0 ? "" : "the ")
+        + (mark.isMaker() ? " made in " : " taken in ")
+        + mark.code()
+        + (mark.file().isEmpty() ? "" : " at " + place(mark.file(), mark.line()));
+  }
+
+  private static String unmarked(Act act) {
     Resource resource = act.resource();
     if (resource == Resource.RUNTIME_START) {
       return act.name() + "'s start-up";

@@ -30,6 +30,10 @@ public final class Summaries {
       return "%s ran another load's pending constructors in the middle of %s's start-up. One that needed that start-up would hang."
           .formatted(Titles.of(miss.load()), miss.runtime());
     }
+    if (facts instanceof Facts.ClassCycle cycle) {
+      return "The initialisers of %s and %s need each other, so two threads can deadlock in them."
+          .formatted(cycle.outer(), cycle.walks().get(0).cycle().inner());
+    }
     return schedule(finding.rule(), ((Facts.Schedule) facts).takes());
   }
 
@@ -121,6 +125,10 @@ public final class Summaries {
 
   private static String schedule(RuleId rule, List<Act> takes) {
     String locks = takes.stream().map(StepWords::resource).collect(Collectors.joining(" and "));
+    if (rule == RuleId.STATIC_GIVES_UP) {
+      return "A thread gave up %s while it held %s. A second thread that ran the same code would deadlock with it."
+          .formatted(StepWords.resource(takes.get(1)), StepWords.resource(takes.get(0)));
+    }
     return rule == RuleId.JOIN_UNDER_LOCK
         ? "A thread waits for another under " + locks + ", which the other uses too."
         : takes.size() + " threads take " + locks + " in an order that can deadlock.";

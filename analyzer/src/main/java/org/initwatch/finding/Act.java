@@ -10,8 +10,27 @@ import org.initwatch.event.Wait;
  *
  * @param name the resource's label, or what the verb says it is
  * @param number the awaited thread or zero, or what the verb says it is
+ * @param mark tells a lock from others where its name does not
  */
-public record Act(Verb verb, Resource resource, String name, int number) {
+public record Act(Verb verb, Resource resource, String name, int number, Mark mark) {
+  public Act(Verb verb, Resource resource, String name, int number) {
+    this(verb, resource, name, number, Mark.NONE);
+  }
+
+  /**
+   * Code that a lock goes by. Parts that are not known are empty.
+   *
+   * @param isMaker whether the code made the lock, and did not just take it
+   * @param ordinal from 1 among locks that would otherwise read alike; or zero
+   */
+  public record Mark(boolean isMaker, String code, String file, int line, int ordinal) {
+    public static final Mark NONE = new Mark(false, "", "", 0, 0);
+
+    public Mark numbered(int number) {
+      return new Mark(isMaker, code, file, line, number);
+    }
+  }
+
   /** What is done. */
   public enum Verb {
     RUNS,

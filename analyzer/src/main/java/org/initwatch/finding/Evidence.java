@@ -9,7 +9,9 @@ public enum Evidence {
   /** Some edge follows from there being no thread that could release it. */
   INFERRED,
   /** It did not happen in this run. */
-  PREDICTED;
+  PREDICTED,
+  /** It happened because {@code prove} delayed threads. */
+  FORCED;
 
   /** The word that reports use. */
   public String word() {

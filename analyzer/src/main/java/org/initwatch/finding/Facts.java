@@ -1,7 +1,9 @@
 package org.initwatch.finding;
 
 import java.util.List;
+import org.initwatch.model.Forcing;
 import org.initwatch.model.Operation;
+import org.initwatch.model.ProcessImage;
 
 /** What a finding's summary needs beyond its threads and steps. */
 public sealed interface Facts {
@@ -57,6 +59,20 @@ public sealed interface Facts {
   /** A load ran other constructors than its own while a runtime was starting. */
   record NearMiss(Operation load, String runtime) implements Facts {}
 
-  /** The locks that threads would hold as they wait, one for each thread that holds any. */
-  record Schedule(List<Act> takes) implements Facts {}
+  /**
+   * Threads that would wait for each other.
+   *
+   * @param takes the locks that they would hold, one for each thread that holds any
+   * @param sides each waits for the next
+   */
+  record Schedule(List<Act> takes, List<Side> sides) implements Facts {}
+
+  /**
+   * Classes whose initialisers one thread found to need each other.
+   *
+   * @param outer the one that it was initialising
+   * @param walks for each class by which a second thread could enter the cycle
+   */
+  record ClassCycle(ProcessImage process, String outer, List<Forcing.Walk> walks)
+      implements Facts {}
 }

@@ -2,9 +2,12 @@ package org.initwatch.finding;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.initwatch.event.Attempt;
+import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One fault.
@@ -14,6 +17,7 @@ import org.initwatch.event.ThreadSample;
  * @param steps in the order in which they lead to the fault
  * @param bystanders threads that are held up by the fault without being part of it
  * @param formerView what stored baselines know it by, such as without its script's frames
+ * @param trial what {@code prove} made of it
  */
 public record Finding(
     Verdict severity,
@@ -27,7 +31,8 @@ public record Finding(
     List<Step> steps,
     List<Actor> bystanders,
     Advice advice,
-    Identity formerView) {
+    Identity formerView,
+    Event.@Nullable Trial trial) {
 
   /** For one that no script has a part in. */
   public Finding(
@@ -54,7 +59,8 @@ public record Finding(
         steps,
         bystanders,
         advice,
-        new Identity(fingerprint, participants));
+        new Identity(fingerprint, participants),
+        null);
   }
 
   /** What a baseline's entry is matched against. */
@@ -125,6 +131,24 @@ public record Finding(
     return with(other, origins);
   }
 
+  /** A forced deadlock goes by its hazard's fingerprint, so that one entry accepts both. */
+  public Finding after(Event.Trial proof) {
+    return new Finding(
+        severity,
+        rule,
+        evidence,
+        proof.attempt() == Attempt.FORCED ? proof.fingerprint() : fingerprint,
+        facts,
+        origins,
+        participants,
+        threads,
+        steps,
+        bystanders,
+        advice,
+        formerView,
+        proof);
+  }
+
   private Finding with(Facts otherFacts, List<Origin> all) {
     return new Finding(
         severity,
@@ -138,6 +162,7 @@ public record Finding(
         steps,
         bystanders,
         advice,
-        formerView);
+        formerView,
+        trial);
   }
 }

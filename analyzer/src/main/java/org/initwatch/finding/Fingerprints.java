@@ -6,11 +6,8 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
 import java.util.HexFormat;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.initwatch.event.Resource;
 import org.initwatch.model.Names;
 
@@ -51,13 +48,6 @@ public final class Fingerprints {
   /** The detail for a request made under a hold, given the details of both. */
   public static String order(String held, String wanted) {
     return held + THEN + wanted;
-  }
-
-  /** Such a detail, with some of its parts replaced. */
-  public static String withParts(String detail, Map<String, String> replacements) {
-    return Stream.of(detail.split(THEN, -1))
-        .map(part -> replacements.getOrDefault(part, part))
-        .collect(Collectors.joining(THEN));
   }
 
   /** The detail for a join, made under a hold, of a thread that runs a function. */

@@ -20,7 +20,9 @@ public enum RuleId {
   STALL("stall"),
   PENDING_CONSTRUCTORS("pending-constructors"),
   LOCK_ORDER("lock-order"),
-  JOIN_UNDER_LOCK("join-under-lock");
+  JOIN_UNDER_LOCK("join-under-lock"),
+  STATIC_GIVES_UP("static-gives-up-gil"),
+  CLASS_CYCLE("class-cycle");
 
   private final String id;
 

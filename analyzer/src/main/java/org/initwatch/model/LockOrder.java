@@ -29,7 +29,12 @@ public final class LockOrder {
 
   /** A request, with the innermost activity it was made in. */
   public record Request(
-      ThreadHistory.Moment moment, Use wanted, List<Use> held, @Nullable Span span, long time) {}
+      ThreadHistory.Moment moment,
+      Turn turn,
+      Use wanted,
+      List<Use> held,
+      @Nullable Span span,
+      long time) {}
 
   /**
    * A wait for another thread.
@@ -47,7 +52,18 @@ public final class LockOrder {
       @Nullable Span span,
       long time) {}
 
+  private record Order(ThreadHistory thread, Use wanted, List<Use> held) {
+    static Order of(Request request) {
+      return new Order(request.moment.thread(), request.wanted, request.held);
+    }
+  }
+
   private static final long NOT_YET = Long.MAX_VALUE;
+
+  /** By {@link Order} or {@link Join}. */
+  private final Map<Record, Callers> callers = new HashMap<>(0);
+
+  final Map<Lock, Place> makers = new HashMap<>(0);
 
   final List<Request> requests = new ArrayList<>(0);
   final List<Join> joins = new ArrayList<>(0);
@@ -64,6 +80,29 @@ public final class LockOrder {
 
   public List<Join> joins() {
     return Collections.unmodifiableList(joins);
+  }
+
+  /** Those of the first time that its thread made this request; null if they were not recorded. */
+  public @Nullable Callers callersOf(Request request) {
+    return callers.get(Order.of(request));
+  }
+
+  public @Nullable Callers callersOf(Join join) {
+    return callers.get(join);
+  }
+
+  Callers addCallers(Request request) {
+    return callers.computeIfAbsent(
+        Order.of(request), unused -> new Callers(request.moment.thread().tid(), request.time));
+  }
+
+  Callers addCallers(Join join) {
+    return callers.computeIfAbsent(join, unused -> new Callers(join.joiner.tid(), join.time));
+  }
+
+  /** The code that initialised a native lock, if that is known. */
+  public @Nullable Place makerOf(Lock lock) {
+    return makers.get(new Lock(Resource.NONE, lock.place, lock.generation));
   }
 
   /** Whether the lock there is used as a semaphore: locked by one thread, unlocked by another. */

@@ -60,6 +60,11 @@ public final class Names {
     return parameters > 0 ? name.substring(0, parameters) : name;
   }
 
+  /** A class's name without its package. */
+  public static String simple(String className) {
+    return className.substring(className.lastIndexOf('.') + 1);
+  }
+
   public static boolean isShim(String path) {
     return fileName(path).startsWith("libinitwatch");
   }

@@ -28,6 +28,8 @@ public final class ProcessImage {
   private final Event.ProcessStart start;
   private final @Nullable ProcessImage forkedFrom;
   private final LockOrder lockOrder = new LockOrder();
+  private @Nullable Forcing forcing;
+  private final Map<Long, Frame> javaFrames = new HashMap<>(0);
   final NavigableMap<Long, Library> mapped = new TreeMap<>();
   final List<Library> libraries = new ArrayList<>(0);
   final List<Span> spans = new ArrayList<>(0);
@@ -186,6 +188,24 @@ public final class ProcessImage {
     return lockOrder;
   }
 
+  public Forcing forcing() {
+    forcing = forcing == null ? new Forcing() : forcing;
+    return forcing;
+  }
+
+  List<Frame> framesAt(List<Long> sites) {
+    List<Frame> frames = new ArrayList<>(sites.size());
+    for (long site : sites) {
+      JavaSite java = javaFrames.containsKey(site) ? null : place(site).java();
+      Frame frame = java == null ? javaFrames.get(site) : java.frame();
+      if (frame != null) {
+        javaFrames.put(site, frame);
+        frames.add(frame);
+      }
+    }
+    return frames;
+  }
+
   /** The name of a resource that has no address, or empty. */
   public String label(Resource resource, long id) {
     return labels.getOrDefault(LabelKey.of(resource, id), "");
@@ -254,6 +274,21 @@ public final class ProcessImage {
   public @Nullable Library libraryAt(long address) {
     Map.Entry<Long, Library> below = mapped.floorEntry(address);
     return below != null && address < below.getValue().loaded().end() ? below.getValue() : null;
+  }
+
+  /** The object that was at an address at that time, even if it has been unloaded since. */
+  public @Nullable Library libraryAt(long address, long time) {
+    Library now = libraryAt(address);
+    return now != null && now.loadTime() <= time
+        ? now
+        : libraries.stream()
+            .filter(
+                each ->
+                    each.loadTime() <= time
+                        && each.loaded().start() <= address
+                        && address < each.loaded().end())
+            .reduce((earlier, later) -> later)
+            .orElse(now);
   }
 
   public Place place(long address) {

@@ -54,6 +54,7 @@ final class Retention {
   private final Run run;
   private final Map<History, int[]> used = new EnumMap<>(History.class);
   private int growth;
+  private int details;
 
   Retention(Run run) {
     this.run = run;
@@ -74,6 +75,12 @@ final class Retention {
               + " to keep the later ones; hangs are still found");
     }
     return count[0] <= HISTORY_LIMIT;
+  }
+
+  /** The same for what only adds to a report, such as a stack, and so is left out unsaid. */
+  boolean hasRoomForDetail(int items) {
+    details = Math.min(details + items, HISTORY_LIMIT + 1);
+    return details <= HISTORY_LIMIT;
   }
 
   /** Call between events, since it may forget processes and threads. */

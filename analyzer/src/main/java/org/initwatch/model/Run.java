@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
 import org.jspecify.annotations.Nullable;
 
 /** The model of one log: a command and its descendants. {@link RunBuilder} fills it. */
@@ -24,6 +25,8 @@ public final class Run {
   final Set<Event.Gap> gapsOfChildren = new HashSet<>();
   final Map<Integer, Event.Gap> unwatched = new LinkedHashMap<>();
   final Map<SymbolKey, Event.Symbol> symbols = new HashMap<>();
+  final Map<StackKey, List<Frame>> stacks = new HashMap<>();
+  final List<Event.Trial> trials = new ArrayList<>(0);
   Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
   Rank launcherRank = Rank.NONE;
   int rankSource = Rank.NONE.source();
@@ -33,6 +36,8 @@ public final class Run {
   Event.@Nullable Timeout timeout;
 
   record SymbolKey(String path, long offset) {}
+
+  record StackKey(int tid, long time) {}
 
   Run() {}
 
@@ -115,6 +120,21 @@ public final class Run {
 
   public Event.@Nullable Timeout timeout() {
     return timeout;
+  }
+
+  /** What {@code prove} made of its runs, which are other logs. */
+  public List<Event.Trial> trials() {
+    return Collections.unmodifiableList(trials);
+  }
+
+  /** Whether {@code prove} held one of its threads back. */
+  public boolean wasForced() {
+    return images.stream().anyMatch(image -> image.forcing().partiesInPosition() > 0);
+  }
+
+  /** The native frames of a stack; null if the log lacks them. */
+  public @Nullable List<Frame> unwound(Callers callers) {
+    return stacks.get(new StackKey(callers.tid(), callers.time()));
   }
 
   /** Null if the log lacks it. */

@@ -52,6 +52,14 @@ public final class RunBuilder implements Consumer<Entry> {
           History.SYMBOLS, 2, symbol.shownName().length() + symbol.file().length())) {
         run.symbols.put(new Run.SymbolKey(symbol.path(), symbol.offset()), symbol);
       }
+    } else if (event instanceof Event.Unwound stack) {
+      if (retention.admits(History.SYMBOLS, 1 + stack.frames().size() / 4, 0)) {
+        run.stacks.put(new Run.StackKey(stack.tid(), stack.time()), stack.frames());
+      }
+    } else if (event instanceof Event.Trial trial) {
+      if (retention.admits(History.SYMBOLS, 1, trial.command().length() / 16)) {
+        run.trials.add(trial);
+      }
     } else if (event instanceof Event.ProcessStart start) {
       ProcessImage before = run.current.getOrDefault(entry.pid(), run.image(start.parentPid()));
       add(new ProcessImage(entry.pid(), entry.time(), start, null)).inheritedRank =
@@ -167,10 +175,6 @@ public final class RunBuilder implements Consumer<Entry> {
       if (thread.lastLoad != null && !thread.lastLoad.outcome().succeeded()) {
         thread.lastLoad.explain(error.message());
       }
-    } else if (event instanceof Event.Request request) {
-      if (retention.admits(History.REQUESTS, 1 + request.held().size() / 2, 0)) {
-        new LockEvents(image, thread, entry.time()).add(request);
-      }
     } else if (event instanceof Event.Joining join) {
       join(image, thread, entry.time(), join);
     } else if (event instanceof Event.JoinUnderLock join) {
@@ -185,6 +189,8 @@ public final class RunBuilder implements Consumer<Entry> {
       }
     } else if (event instanceof Event.Blocked blocked) {
       thread.blocked = blocked;
+    } else if (!new LockEvents(image, thread, entry.time()).accept(event, retention)) {
+      image.forcing().accept(entry, thread, image);
     }
   }
 
@@ -291,6 +297,7 @@ public final class RunBuilder implements Consumer<Entry> {
   }
 
   private void join(ProcessImage image, ThreadHistory thread, long time, Event.Joining join) {
+    thread.lastCallers = null;
     if (retention.admits(History.REQUESTS, 1 + (join.held().size() + join.asked().size()) / 2, 0)) {
       new LockEvents(image, thread, time).add(join, thread(image, join.joinedTid(), time));
     }

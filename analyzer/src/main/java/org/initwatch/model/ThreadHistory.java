@@ -3,6 +3,7 @@ package org.initwatch.model;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import org.initwatch.event.Event;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,11 @@ public final class ThreadHistory {
   long handle;
   long stateAddress;
   Place routine = Place.NOWHERE;
+  Turn turn = Turn.FIRST;
+
+  /** Gives room for the stack of its last request or join. */
+  @Nullable Supplier<Callers> lastCallers;
+
   @Nullable Moment createdAt;
   @Nullable Moment joinedAt;
   @Nullable Span lastLoad;

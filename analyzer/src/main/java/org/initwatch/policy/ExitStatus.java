@@ -6,5 +6,8 @@ public final class ExitStatus {
   public static final int TIMEOUT = 124;
   public static final int OWN_FAILURE = 125;
 
+  /** Only for the launcher, which knows whether the command passed. */
+  public static final int INCOMPLETE = 3;
+
   private ExitStatus() {}
 }

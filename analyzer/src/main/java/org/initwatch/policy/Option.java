@@ -42,7 +42,8 @@ public record Option(
     INPUT_FILE,
     OUTPUT_FILE,
     DURATION,
-    CHOICE
+    CHOICE,
+    FINGERPRINT
   }
 
   private static List<Option> read() {

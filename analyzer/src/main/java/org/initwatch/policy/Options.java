@@ -65,7 +65,7 @@ public record Options(Map<String, String> values, Baseline baseline) {
       case NOTHING -> oneOf(option.name(), value, List.of("true"));
       case CHOICE -> oneOf(option.name(), value, option.choices());
       case DURATION -> duration(option.name(), value);
-      case FOLDER, INPUT_FILE, OUTPUT_FILE -> {}
+      case FOLDER, INPUT_FILE, OUTPUT_FILE, FINGERPRINT -> {}
     }
   }
 
@@ -93,6 +93,10 @@ public record Options(Map<String, String> values, Baseline baseline) {
   public @Nullable Duration stallAfter() {
     String text = values.get("stall-after");
     return text == null ? null : duration("stall-after", text);
+  }
+
+  public Duration budget() {
+    return duration("budget", values.getOrDefault("budget", "10m"));
   }
 
   public boolean killOnStall() {

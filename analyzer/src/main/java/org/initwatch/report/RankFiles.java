@@ -1,6 +1,7 @@
 package org.initwatch.report;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.model.Run;
 
@@ -10,7 +11,8 @@ final class RankFiles {
 
   /** With {@code %r} replaced by the rank that initwatch was started as, or by "all". */
   static Path named(Path file, Analysis analysis) {
-    int rank = analysis.runs().size() == 1 ? analysis.runs().get(0).launcherRank() : -1;
+    List<Integer> ranks = analysis.runs().stream().map(Run::launcherRank).distinct().toList();
+    int rank = ranks.size() == 1 ? ranks.get(0) : -1;
     return Path.of(file.toString().replace("%r", rank < 0 ? "all" : Integer.toString(rank)));
   }
 

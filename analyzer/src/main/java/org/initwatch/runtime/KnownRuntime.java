@@ -50,6 +50,11 @@ public interface KnownRuntime {
     return false;
   }
 
+  /** Whether a library only makes the calls that another language asks for, as libffi does. */
+  default boolean makesForeignCalls(String fileName) {
+    return false;
+  }
+
   /** Whether a library hands work to a GPU, and waits for that only on its callers' behalf. */
   default boolean isGpuDriver(String fileName) {
     return false;

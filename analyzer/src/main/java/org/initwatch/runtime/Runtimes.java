@@ -82,6 +82,13 @@ public final class Runtimes {
     return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.isInterpreter(path));
   }
 
+  /** Whether the calls of a binary are really those of the script that is running. */
+  public static boolean actsForScript(String path) {
+    return isInterpreter(path)
+        || LOWEST_FIRST.stream()
+            .anyMatch(runtime -> runtime.makesForeignCalls(Names.fileName(path)));
+  }
+
   public static boolean isGpuDriver(String path) {
     return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.isGpuDriver(Names.fileName(path)));
   }

@@ -48,7 +48,7 @@ public final class Stacks {
     return segments;
   }
 
-  private static boolean isSupport(Frame frame) {
+  public static boolean isSupport(Frame frame) {
     return switch (frame.language()) {
       case NATIVE -> Runtimes.isSupportLibrary(frame.module());
       case JAVA -> Runtimes.isSupportClass(frame.module());

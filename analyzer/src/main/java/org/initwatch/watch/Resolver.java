@@ -5,21 +5,23 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.initwatch.analysis.Analysis;
+import org.initwatch.analysis.Unresolved;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Clue;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
-import org.initwatch.event.Frame;
 import org.initwatch.model.Place;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
-import org.initwatch.probe.CrashStacks;
+import org.initwatch.probe.RecordedStacks;
 import org.initwatch.probe.Symbolizer;
 import org.initwatch.process.live.LiveProcess;
 import org.initwatch.runtime.ElfFiles;
 
-/** Analyses a recording, after logging the symbols and crash stacks that its findings need. */
+/** Analyses a recording, after logging the symbols and stacks that its findings need. */
 final class Resolver {
+  private static final int ROUNDS = 2;
+
   private Resolver() {}
 
   static Analysis analyse(Recording recording, ElfFiles files) {
@@ -41,24 +43,42 @@ final class Resolver {
           && image == run.image(image.pid())
           && image.crashStack().isEmpty()
           && (!image.openSpans(fatal.tid()).isEmpty() || mourned.contains(image.pid()))) {
-        List<Frame> stack =
-            CrashStacks.of(
-                LiveProcess.ARCHITECTURE, image, (Event.FatalSignal) fatal.event(), files);
-        recording.add(image.pid(), new Event.CrashStack(stack));
+        try (RecordedStacks stacks = new RecordedStacks(LiveProcess.ARCHITECTURE, files)) {
+          recording.add(
+              image.pid(),
+              new Event.CrashStack(stacks.of(image, (Event.FatalSignal) fatal.event())));
+        }
       }
     }
     Analysis analysis = Analysis.of(List.of(run));
-    if (analysis.unresolved().isEmpty()) {
-      return analysis;
+    // A stack can make a finding, which then wants symbols.
+    for (int round = 0;
+        round < ROUNDS && resolve(analysis.unresolved(), recording, files);
+        round++) {
+      analysis = Analysis.of(List.of(run));
     }
-    try (Symbolizer symbolizer = new Symbolizer()) {
-      for (Place place : analysis.unresolved()) {
+    return analysis;
+  }
+
+  /** Whether it added anything. */
+  private static boolean resolve(Unresolved wanted, Recording recording, ElfFiles files) {
+    long before = recording.run().eventCount();
+    try (Symbolizer symbolizer = new Symbolizer();
+        RecordedStacks stacks = new RecordedStacks(LiveProcess.ARCHITECTURE, files)) {
+      for (Place place : wanted.places()) {
         LoadedObject object = files.of(Objects.requireNonNull(place.library()));
         if (object != null) {
           recording.add(0, symbolizer.symbol(object, place.offset()));
         }
       }
+      wanted
+          .stacks()
+          .forEach(
+              (callers, image) ->
+                  recording.add(
+                      0,
+                      new Event.Unwound(callers.tid(), callers.time(), stacks.of(image, callers))));
     }
-    return Analysis.of(List.of(run));
+    return recording.run().eventCount() > before;
   }
 }

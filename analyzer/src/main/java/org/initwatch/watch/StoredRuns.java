@@ -95,7 +95,7 @@ public final class StoredRuns {
       throw new Failure(
           "the log in " + folder + " is empty or damaged: no event can be read from it");
     }
-    if (recording.run().images().isEmpty()) {
+    if (recording.run().images().isEmpty() && recording.run().trials().isEmpty()) {
       recording.gap(
           Loss.PROCESS,
           "no process was recorded: the command did not start, or ran without the shim");

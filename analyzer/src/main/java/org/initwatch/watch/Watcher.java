@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
+import org.initwatch.policy.ExitStatus;
 import org.initwatch.policy.Options;
 import org.initwatch.probe.Depth;
 import org.initwatch.process.live.Procfs;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a running command: drains its journal, probes its processes, and gives the verdict. */
 public final class Watcher {
-  /** For the launcher, which knows whether the command passed. */
-  private static final int EXIT_INCOMPLETE = 3;
 
   private static final long FLUSH_GAP = 250_000_000;
   private static final long LONGEST_START = 60_000_000_000L;
@@ -34,6 +33,7 @@ public final class Watcher {
   private final Path folder;
   private final WatchedCommand command;
   private final boolean temporary;
+  private final boolean isSilent;
   private final Options options;
   private final Announcer announcer;
   private final Journal journal;
@@ -51,12 +51,20 @@ public final class Watcher {
     OVERDUE
   }
 
-  /** {@code temporary} says that the log is to be removed if it shows nothing. */
-  public Watcher(
-      Path folder, WatchedCommand command, boolean temporary, Options options, PrintStream err) {
+  /** What becomes of the run's log and findings. */
+  public enum Mode {
+    /** The log is removed if it shows nothing. */
+    TEMPORARY,
+    KEPT,
+    /** It is kept for {@code prove}, which gives the verdict. */
+    SILENT
+  }
+
+  public Watcher(Path folder, WatchedCommand command, Mode mode, Options options, PrintStream err) {
     this.folder = folder;
     this.command = command;
-    this.temporary = temporary;
+    this.temporary = mode == Mode.TEMPORARY;
+    this.isSilent = mode == Mode.SILENT;
     this.options = options;
     announcer = new Announcer(options, err);
     journal = Journal.open(folder.resolve(Journal.FILE_NAME), 0, true);
@@ -181,13 +189,19 @@ public final class Watcher {
     if (keep) {
       recording.flush(true);
     }
+    if (isSilent) {
+      tidyUp(true);
+      return 0;
+    }
     int status = announcer.tell(analysis);
     if (status == 0 && end == End.DEADLOCKED) {
       announcer.say(
           "the command could not go on and was killed, so its status is that of SIGKILL.");
     }
     tidyUp(keep);
-    return status == 0 && Reports.isTooIncomplete(analysis, options) ? EXIT_INCOMPLETE : status;
+    return status == 0 && Reports.isTooIncomplete(analysis, options)
+        ? ExitStatus.INCOMPLETE
+        : status;
   }
 
   private void tidyUp(boolean keepLog) {

@@ -36,7 +36,7 @@ public final class Examples {
         rule,
         Evidence.PREDICTED,
         fingerprint,
-        new Facts.Schedule(List.of(waits)),
+        new Facts.Schedule(List.of(waits), List.of()),
         List.of(new Finding.Origin(name, 7, "node", -1, name)),
         List.of(name, "app"),
         List.of(

@@ -1,6 +1,6 @@
 package org.initwatch.agent.record;
 
-import org.initwatch.agent.Hooks;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * anything that implies the class was ready.
  */
 public final class ClassUses {
-  private static final String HOOKS = Hooks.class.getName();
-
   private ClassUses() {}
 
   public static void initialising(int id, int siteId) {
@@ -23,9 +21,12 @@ public final class ClassUses {
       Holds holds = Holds.current();
       begun.site = siteId;
       begun.watched = true;
-      nest(begun, holds);
+      nest(begun, holds, 1);
       markPassed(begun, holds);
       holds.take(begun, Shim.CLASS, begun.labelled(), site, true);
+      if (begun.cycles.length > 0) {
+        Callers.record(begun.labelled(), Callers.from(Callers.here(), 1));
+      }
     }
   }
 
@@ -41,7 +42,23 @@ public final class ClassUses {
   public static void using(int id) {
     Initialiser used = Initialiser.withId(id);
     if (used.watched) {
-      use(used, 0);
+      use(used, 1, 0);
+    }
+  }
+
+  public static void read(int field) {
+    Initialiser used = StaticField.initialiserOf(field);
+    if (used != null && used.watched) {
+      use(used, 0, 0);
+    }
+  }
+
+  /** Reflection has initialised the class, or is about to. */
+  public static void reflected(Class<?> type) {
+    Initialiser used =
+        type.getClassLoader() == null ? null : Initialiser.named(type.getName().replace('.', '/'));
+    if (used != null && used.watched) {
+      use(used, 0, 0);
     }
   }
 
@@ -49,98 +66,107 @@ public final class ClassUses {
   public static void found(String name, long site) {
     Initialiser used = Initialiser.named(name);
     if (used != null) {
-      use(used, site);
+      use(used, 0, site);
     }
   }
 
-  private static void use(Initialiser used, long nativeSite) {
+  /** {@code ownFrames} is the number of the used class's frames on top of the stack. */
+  private static void use(Initialiser used, int ownFrames, long nativeSite) {
     Holds holds = Holds.current();
     if (used.hasCode && !used.isFinished()) {
       // Only the thread that runs an initialiser gets into its class before it ends.
       int running = holds.find(used, Shim.CLASS);
       if (running >= 0) {
-        closeCycle(used, running, holds);
+        closeCycle(used, running, holds, ownFrames);
       }
     } else if (!holds.passed.get(used.id)) {
-      firstUse(used, holds, nativeSite);
+      if (!used.hasCode && used.enclosing == null) {
+        claimWithoutCode(used, holds, ownFrames);
+      } else {
+        firstUse(used, holds, ownFrames, nativeSite);
+      }
       markPassed(used, holds);
     }
   }
 
-  private static void firstUse(Initialiser used, Holds holds, long nativeSite) {
-    if (!used.hasCode && used.enclosing == null) {
-      nest(used, holds);
-      used.watched = used.cycles.length > 0;
-      if (used.watched) {
-        Site caller = caller(new Throwable().getStackTrace(), holds, false);
-        used.site = caller == null ? 0 : caller.labelled();
-        Shim.request(Shim.CLASS, used.labelled(), used.site);
+  private static void claimWithoutCode(Initialiser used, Holds holds, int ownFrames) {
+    nest(used, holds, ownFrames);
+    used.watched = used.cycles.length > 0;
+    if (used.watched) {
+      StackTraceElement[] frames = Callers.from(Callers.here(), ownFrames);
+      markStack(frames, holds);
+      used.site = frames.length == 0 ? 0 : Site.of(frames[0]).labelled();
+      if (Shim.request(Shim.CLASS, used.labelled(), used.site)) {
+        Callers.record(used.labelled(), frames);
       }
-      return;
     }
+  }
+
+  private static void firstUse(Initialiser used, Holds holds, int ownFrames, long nativeSite) {
     holds.dropStale();
     if (holds.isVirtual || (nativeSite == 0 && holds.depth() == 0 && used.cycles.length == 0)) {
       return;
     }
-    Site caller = caller(new Throwable().getStackTrace(), holds, nativeSite != 0);
+    StackTraceElement[] frames = Callers.from(Callers.here(), ownFrames);
+    markStack(frames, holds);
     markClassesRead(holds);
-    if ((caller == null && nativeSite == 0) || hasPassed(used, holds)) {
+    if ((frames.length == 0 && nativeSite == 0) || hasPassed(used, holds)) {
       return;
     }
-    long site = nativeSite != 0 || caller == null ? nativeSite : caller.labelled();
+    long site = nativeSite != 0 ? nativeSite : Site.of(frames[0]).labelled();
     // Had this thread come first, it would have claimed the class and then needed the others.
-    Shim.hold(Shim.CLASS, used.labelled(), site, true);
-    for (Initialiser outer : used.cycles) {
-      if (!hasPassed(outer, holds)) {
-        Shim.request(Shim.CLASS, outer.labelled(), used.hasCode ? used.site : site);
+    if (Shim.hold(Shim.CLASS, used.labelled(), site, true)) {
+      Callers.record(used.labelled(), frames);
+    }
+    for (Initialiser.Cycle cycle : used.cycles) {
+      long outer = cycle.outer.labelled();
+      if (!hasPassed(cycle.outer, holds)
+          && Shim.request(Shim.CLASS, outer, used.hasCode ? used.site : site)) {
+        Callers.record(outer, joined(cycle.closingCalls, frames));
       }
     }
     Shim.release(Shim.CLASS, used.labelled());
   }
 
-  private static void nest(Initialiser inner, Holds holds) {
+  private static StackTraceElement[] joined(
+      StackTraceElement @Nullable [] inner, StackTraceElement[] outer) {
+    if (inner == null) {
+      return outer;
+    }
+    StackTraceElement[] all = Arrays.copyOf(inner, inner.length + outer.length);
+    System.arraycopy(outer, 0, all, inner.length, outer.length);
+    return all;
+  }
+
+  private static void nest(Initialiser inner, Holds holds, int ownFrames) {
     for (int index = 0; index < holds.depth(); index++) {
       if (holds.at(index).object instanceof Initialiser outer) {
         inner.enclosing = outer;
         if (inner.needs(outer)) {
-          inner.addCycle(outer);
-          closeCycle(outer, index, holds);
+          inner.cycleWith(outer);
+          closeCycle(outer, index, holds, ownFrames);
         }
       }
     }
   }
 
-  private static void closeCycle(Initialiser outer, int position, Holds holds) {
+  private static void closeCycle(Initialiser outer, int position, Holds holds, int ownFrames) {
+    StackTraceElement[] frames = null;
     for (int index = position + 1; index < holds.depth(); index++) {
-      if (holds.at(index).object instanceof Initialiser inner) {
-        inner.addCycle(outer);
+      if (holds.at(index).object instanceof Initialiser inner
+          && inner.cycleWith(outer).closingCalls == null) {
+        frames = frames != null ? frames : Callers.from(Callers.here(), ownFrames);
+        int own = Callers.indexOfInitialiser(frames, inner.binaryName());
+        inner.cycleWith(outer).closingCalls = Arrays.copyOf(frames, own + 1);
+        Callers.record(inner.labelled(), Callers.from(frames, own + 1));
       }
     }
   }
 
-  /**
-   * Marks the classes on the stack as passed, and returns the frame that used the class. It is null
-   * in a pool's task, which whoever initialised the class may have submitted afterwards.
-   */
-  private static @Nullable Site caller(StackTraceElement[] frames, Holds holds, boolean isNative) {
-    int first = 0;
-    while (first < frames.length && isAgent(frames[first].getClassName())) {
-      first++;
+  private static void markStack(StackTraceElement[] frames, Holds holds) {
+    for (StackTraceElement frame : frames) {
+      markPassed(Initialiser.named(frame.getClassName().replace('.', '/')), holds);
     }
-    first += isNative ? 0 : 1;
-    boolean inPool = false;
-    for (int i = first; i < frames.length; i++) {
-      String name = frames[i].getClassName();
-      inPool |=
-          name.equals("java.util.concurrent.ThreadPoolExecutor")
-              || name.equals("java.util.concurrent.ForkJoinWorkerThread");
-      markPassed(Initialiser.named(name.replace('.', '/')), holds);
-    }
-    return first >= frames.length || inPool || isNative ? null : Site.of(frames[first]);
-  }
-
-  private static boolean isAgent(String className) {
-    return className.startsWith("org.initwatch.agent.record.") || className.equals(HOOKS);
   }
 
   // As in synchronized (Config.LOCK) { Config.reload(); }

@@ -22,8 +22,13 @@ final class Holds {
   /** The initialisers that this thread has waited for, had they been running. */
   final BitSet passed = new BitSet();
 
+  final FreshLocks fresh = new FreshLocks();
+
   /** Whether the innermost hold is that of a {@code tryLock} that has not returned. */
   boolean trying;
+
+  /** Whether it has really waited in the method that awaits a signal. */
+  boolean wasWoken;
 
   /** A bit for each JUnit node that the thread is in, innermost lowest: whether it was recorded. */
   long tests;
@@ -79,7 +84,12 @@ final class Holds {
       return false;
     }
     boolean again = holds(resource, id);
-    boolean asks = waits && !again && isWorthAsking(resource, id, site);
+    boolean asks =
+        waits
+            && !again
+            && !site.takesFreshLock
+            && !fresh.has(object)
+            && isWorthAsking(resource, id, site);
     if (depth == stack.length) {
       stack = Arrays.copyOf(stack, 2 * depth);
     }
@@ -92,8 +102,9 @@ final class Holds {
     held.id = id;
     held.site = site.id;
     held.again = again;
-    if (!again) {
-      Shim.hold(resource, id, site.labelled(), asks);
+    // Initialisers nest all the time. Theirs is taken only if they turn out to form a cycle.
+    if (!again && Shim.hold(resource, id, site.labelled(), asks) && resource != Shim.CLASS) {
+      Callers.record(id, Callers.here());
     }
     return true;
   }
@@ -107,6 +118,7 @@ final class Holds {
     if (!held.again) {
       Shim.release(held.resource, held.id);
     }
+    fresh.released(index);
     held.object = null;
     depth--;
     if (index < depth) {

@@ -12,11 +12,15 @@ import org.jspecify.annotations.Nullable;
  * of two classes with one name, look-ups find the later.
  */
 public final class Initialiser {
-  private static final Initialiser[] NONE = {};
+  private static final Cycle[] NONE = {};
+  private static final int PLAIN_BITS = 1 << 20;
   private static final Object TABLE_LOCK = new Object();
   private static final Map<String, Initialiser> byName = new HashMap<>();
   private static volatile Initialiser[] table = new Initialiser[256];
   private static int count = 1;
+
+  /** A hash of the name of each class that has been loaded, and has no initialiser that matters. */
+  private static final long[] plain = new long[PLAIN_BITS / Long.SIZE];
 
   public final int id;
   final String name;
@@ -28,6 +32,7 @@ public final class Initialiser {
   final boolean hasCode;
 
   private final List<String> uses;
+  private final List<String> staticFields;
   private final boolean hasDefaultMethods;
   private volatile boolean finished;
   private boolean labelled;
@@ -44,19 +49,32 @@ public final class Initialiser {
   @Nullable Initialiser enclosing;
 
   /** Enclosing initialisers that it needed in turn: harmless on one thread, a deadlock on two. */
-  volatile Initialiser[] cycles = NONE;
+  volatile Cycle[] cycles = NONE;
+
+  static final class Cycle {
+    final Initialiser outer;
+
+    /** From the code that needed the outer class out to this initialiser; null until it has run. */
+    StackTraceElement @Nullable [] closingCalls;
+
+    private Cycle(Initialiser outer) {
+      this.outer = outer;
+    }
+  }
 
   private Initialiser(
       int id,
       String name,
       List<Initialiser> parents,
       List<String> uses,
+      List<String> staticFields,
       boolean hasCode,
       boolean hasDefaultMethods) {
     this.id = id;
     this.name = name;
     this.parents = parents;
     this.uses = uses;
+    this.staticFields = staticFields;
     this.hasCode = hasCode;
     this.hasDefaultMethods = hasDefaultMethods;
     this.watched = !hasCode;
@@ -68,12 +86,14 @@ public final class Initialiser {
       @Nullable String superclass,
       String[] interfaces,
       List<String> uses,
+      List<String> staticFields,
       boolean hasCode,
       boolean hasDefaultMethods) {
     List<Initialiser> parents = parents(superclass, interfaces);
     synchronized (TABLE_LOCK) {
       Initialiser[] all = count < table.length ? table : Arrays.copyOf(table, 2 * count);
-      Initialiser added = new Initialiser(count, name, parents, uses, hasCode, hasDefaultMethods);
+      Initialiser added =
+          new Initialiser(count, name, parents, uses, staticFields, hasCode, hasDefaultMethods);
       all[count++] = added;
       table = all;
       byName.put(name, added);
@@ -134,17 +154,39 @@ public final class Initialiser {
     return uses.contains(other.name);
   }
 
-  void addCycle(Initialiser outer) {
-    Initialiser[] known = cycles;
-    for (Initialiser each : known) {
-      if (each == outer) {
-        return;
+  Cycle cycleWith(Initialiser outer) {
+    Cycle[] known = cycles;
+    for (Cycle each : known) {
+      if (each.outer == outer) {
+        return each;
       }
     }
-    Initialiser[] more = Arrays.copyOf(known, known.length + 1);
-    more[known.length] = outer;
+    Cycle[] more = Arrays.copyOf(known, known.length + 1);
+    more[known.length] = new Cycle(outer);
     cycles = more;
     outer.askedForSomething = true;
+    return more[known.length];
+  }
+
+  /** Reading an inherited field initialises only the class that declares it. */
+  @Nullable Initialiser declaring(String field) {
+    Initialiser found = staticFields.contains(field) ? this : null;
+    for (int i = 0; found == null && i < parents.size(); i++) {
+      found = parents.get(i).declaring(field);
+    }
+    return found;
+  }
+
+  public static void notePlain(String name) {
+    plain[(name.hashCode() & PLAIN_BITS - 1) / Long.SIZE] |= 1L << name.hashCode();
+  }
+
+  /** False once it is known that no use of the class can be part of an order. */
+  public static boolean mayMatter(String name) {
+    Initialiser known = named(name);
+    return known != null
+        ? known.watched || !known.isFinished()
+        : (plain[(name.hashCode() & PLAIN_BITS - 1) / Long.SIZE] & 1L << name.hashCode()) == 0;
   }
 
   String binaryName() {

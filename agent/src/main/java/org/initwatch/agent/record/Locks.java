@@ -18,7 +18,7 @@ public final class Locks {
 
   public static void exited(Object monitor) {
     Holds holds = Holds.current();
-    holds.drop(holds.find(monitor, Shim.MONITOR));
+    release(holds, holds.find(monitor, Shim.MONITOR));
   }
 
   /** The synchronized method at this site is about to return. */
@@ -28,7 +28,7 @@ public final class Locks {
     while (index >= 0 && holds.at(index).site != site) {
       index--;
     }
-    holds.drop(index);
+    release(holds, index);
   }
 
   public static void locking(@Nullable Object lock, int site) {
@@ -49,7 +49,39 @@ public final class Locks {
 
   public static void unlocked(Object lock) {
     Holds holds = Holds.current();
-    holds.drop(holds.find(lock, resource(lock)));
+    release(holds, holds.find(lock, resource(lock)));
+  }
+
+  /** A constructor has made something that may serve as a lock. */
+  public static void made(Object lock) {
+    Holds holds = Holds.current();
+    if (holds.depth() > 0 && lock.getClass() == ReentrantReadWriteLock.class) {
+      holds.fresh.add(((ReentrantReadWriteLock) lock).readLock(), holds.depth());
+      holds.fresh.add(((ReentrantReadWriteLock) lock).writeLock(), holds.depth());
+    } else if (holds.depth() > 0) {
+      holds.fresh.add(lock, holds.depth());
+    }
+  }
+
+  /** The thread is about to signal under its innermost lock, or else has been woken there. */
+  public static void usingCondition(boolean signals) {
+    Holds holds = Holds.current();
+    if (holds.depth() > 0 && signals) {
+      Shim.send(holds.at(holds.depth() - 1).id, false);
+    } else if (holds.depth() > 0) {
+      Shim.receive(holds.at(holds.depth() - 1).id, false, false);
+      holds.wasWoken = true;
+    }
+  }
+
+  private static void release(Holds holds, int index) {
+    if (index >= 0 && Site.withId(holds.at(index).site).awaitsSignal()) {
+      if (!holds.wasWoken) {
+        Shim.receive(holds.at(index).id, false, false);
+      }
+      holds.wasWoken = false;
+    }
+    holds.drop(index);
   }
 
   private static boolean takeLock(@Nullable Object lock, int site, boolean waits) {

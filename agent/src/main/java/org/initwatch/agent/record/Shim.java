@@ -65,9 +65,23 @@ public final class Shim {
 
   static native void label(int resource, long id, String name);
 
-  static native void hold(int resource, long id, long site, boolean request);
+  /** This and the next return whether the order is new, and is to have its stack recorded. */
+  static native boolean hold(int resource, long id, long site, boolean request);
 
-  static native void request(int resource, long id, long site);
+  static native boolean request(int resource, long id, long site);
+
+  /** The stack of the thread's last request for that resource. */
+  static native void callers(long wanted, long[] sites);
+
+  static native void send(long channel, boolean isSemaphore);
+
+  static native void receive(long channel, boolean isSemaphore, boolean all);
+
+  /** False if a thread that this one wakes would learn nothing. */
+  static native boolean knowsAnyOrder();
+
+  /** How often this thread has woken or started another. */
+  static native int signals();
 
   static native void release(int resource, long id);
 

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.zip.ZipFile;
 import org.initwatch.agent.Hooks;
+import org.initwatch.agent.prove.Prover;
 import org.initwatch.agent.record.Shim;
 import org.initwatch.agent.weave.Transformer;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +18,16 @@ import org.jspecify.annotations.Nullable;
  * Connects to the journal, of the surrounding run or of a watcher of its own, and starts weaving.
  */
 public final class Startup {
+  /** Only the jar that {@code initwatch prove} uses has it. */
+  private static final String PROVER = "org/initwatch/agent/prove/Prover.class";
+
   private static final String SHIM = "/libinitwatch.so\n";
 
   private Startup() {}
 
   /** An {@link IllegalStateException} carries a message for the user. */
   public static void start(String options, Instrumentation instrumentation, ZipFile jar)
-      throws IOException, ClassNotFoundException, UnmodifiableClassException {
+      throws IOException, ReflectiveOperationException, UnmodifiableClassException {
     // Hooks is in java.base, and calls into this module.
     instrumentation.redefineModule(
         Object.class.getModule(),
@@ -42,6 +46,9 @@ public final class Startup {
       }
     }
     new Transformer(Shim.isPreloaded()).install(instrumentation);
+    if (jar.getEntry(PROVER) != null) {
+      Prover.start(instrumentation, jar);
+    }
   }
 
   private static @Nullable String preloadedShim() throws IOException {

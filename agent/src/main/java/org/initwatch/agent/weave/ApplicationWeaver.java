@@ -47,12 +47,14 @@ final class ApplicationWeaver extends ClassVisitor {
               reader.getSuperName(),
               reader.getInterfaces(),
               scan.initialiserUses,
+              scan.staticFields(),
               scan.hasActiveInitialiser,
               scan.hasDefaultMethods);
     } else {
       initialiser = null;
+      Initialiser.notePlain(name);
     }
-    if (initialiser == null && !scan.hasLocks) {
+    if (initialiser == null && !scan.hasLocks && !scan.hasIndirectUses) {
       return null;
     }
     ClassWriter writer = new ClassWriter(reader, 0);
@@ -89,7 +91,9 @@ final class ApplicationWeaver extends ClassVisitor {
       int access, String name, String descriptor, String signature, String[] exceptions) {
     // A method whose writer is returned as it is gets copied without being parsed.
     MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
-    boolean takesLocks = scan.takesLocks[methodIndex++];
+    boolean makesMonitor = scan.hasSynchronizedInstances && name.equals("<init>");
+    boolean takesLocks = scan.takesLocks[methodIndex] || makesMonitor;
+    boolean usesIndirectly = scan.usesIndirectly[methodIndex++];
     boolean isStatic = (access & Opcodes.ACC_STATIC) != 0;
     // Visitors nearer the writer put their entry hook first.
     if (initialiser != null && name.equals("<clinit>")) {
@@ -102,6 +106,9 @@ final class ApplicationWeaver extends ClassVisitor {
         && (access & (Opcodes.ACC_PRIVATE | Opcodes.ACC_NATIVE | Opcodes.ACC_SYNTHETIC)) == 0) {
       method = new Using(method, initialiser.id);
     }
+    if (usesIndirectly) {
+      method = new IndirectUses(method, className);
+    }
     if (!takesLocks) {
       return method;
     }
@@ -109,9 +116,10 @@ final class ApplicationWeaver extends ClassVisitor {
     // Older class files cannot name a class as a constant.
     boolean canNameMonitor = !isStatic || (version & 0xffff) >= Opcodes.V1_5;
     if ((access & Opcodes.ACC_SYNCHRONIZED) != 0 && canNameMonitor) {
-      method = new Synchronized(method, version, site, isStatic ? className : null);
+      method =
+          new Synchronized(method, version, site.lockingWholeMethod(), isStatic ? className : null);
     }
-    return new LockCalls(method, site);
+    return LockCalls.of(method, site, makesMonitor);
   }
 
   private Site site(String method) {
@@ -142,14 +150,14 @@ final class ApplicationWeaver extends ClassVisitor {
     }
 
     @Override
-    void enter() {
+    protected void enter() {
       push(initialiser);
       push(site.id);
       callHook("initialising", "(II)V");
     }
 
     @Override
-    void leave(boolean threw) {
+    protected void leave(boolean threw) {
       push(initialiser);
       push(threw ? 1 : 0);
       callHook("initialised", "(IZ)V");
@@ -165,7 +173,7 @@ final class ApplicationWeaver extends ClassVisitor {
     }
 
     @Override
-    void enter() {
+    protected void enter() {
       if (staticOwner == null) {
         load(0);
       } else {
@@ -176,7 +184,7 @@ final class ApplicationWeaver extends ClassVisitor {
     }
 
     @Override
-    void leave(boolean threw) {
+    protected void leave(boolean threw) {
       push(site.id);
       callHook("returning", "(I)V");
     }

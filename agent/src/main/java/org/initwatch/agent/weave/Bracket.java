@@ -5,19 +5,19 @@ import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 
 /** Calls one hook when a method starts, and another however it ends. Not for constructors. */
-abstract class Bracket extends HookCalls {
+public abstract class Bracket extends HookCalls {
   private final Label body = new Label();
   private final boolean hasFrames;
 
-  Bracket(MethodVisitor next, int classVersion) {
+  protected Bracket(MethodVisitor next, int classVersion) {
     super(next);
     hasFrames = (classVersion & 0xffff) >= Opcodes.V1_6;
   }
 
-  abstract void enter();
+  protected abstract void enter();
 
   /** When {@code threw}, no local variable can be used. */
-  abstract void leave(boolean threw);
+  protected abstract void leave(boolean threw);
 
   @Override
   public void visitCode() {

@@ -10,12 +10,21 @@ import net.bytebuddy.jar.asm.Opcodes;
  * end here, which is what keeps start-up cheap: ASM visits instructions many times more slowly.
  */
 final class ClassScan {
+  private static final int FIELD_REFERENCE = 9;
+  private static final int METHOD_REFERENCE = 10;
   private static final int NAME_AND_TYPE = 12;
+
+  /** Hooks must not take a method past the 8,000 bytes above which it is never compiled. */
+  private static final int LONGEST_WITH_READS = 2_600;
 
   /** By the position of the method in the class file. */
   final boolean[] takesLocks;
 
+  final boolean[] usesIndirectly;
+
   boolean hasLocks;
+  boolean hasIndirectUses;
+  boolean hasSynchronizedInstances;
   boolean hasDefaultMethods;
 
   /** Whether it has an initialiser that could wait for something. */
@@ -25,26 +34,35 @@ final class ClassScan {
   final List<String> initialiserUses = new ArrayList<>(0);
 
   private final ClassReader reader;
+  private final String className;
   private final char[] buffer;
   private final boolean findLocks;
-  private final boolean mayCallLocks;
+  private final int fieldTable;
+  private boolean mayCallLocks;
+  private boolean mayReflect;
+  private boolean mayReadOthers;
   private final boolean isEnum;
   private boolean hasInitialiser;
 
   ClassScan(ClassReader reader, boolean findLocks) {
     this.reader = reader;
     this.buffer = new char[reader.getMaxStringLength()];
+    this.className = reader.getClassName();
     this.findLocks = findLocks;
-    this.mayCallLocks = findLocks && namesLockMethod();
+    if (findLocks) {
+      scanConstants();
+    }
     this.isEnum = (reader.getAccess() & Opcodes.ACC_ENUM) != 0;
     int at = reader.header + 6;
     at += 2 + 2 * reader.readUnsignedShort(at);
+    fieldTable = at;
     int fields = reader.readUnsignedShort(at);
     at += 2;
     for (int i = 0; i < fields; i++) {
       at = skipMember(at);
     }
     takesLocks = new boolean[reader.readUnsignedShort(at)];
+    usesIndirectly = new boolean[takesLocks.length];
     at += 2;
     for (int i = 0; i < takesLocks.length; i++) {
       scanMethod(i, at);
@@ -54,19 +72,31 @@ final class ClassScan {
     hasActiveInitialiser &= hasInitialiser;
   }
 
-  private boolean namesLockMethod() {
+  private void scanConstants() {
+    int self = reader.readUnsignedShort(reader.header + 2);
     for (int i = 1; i < reader.getItemCount(); i++) {
       int item = reader.getItem(i);
-      if (item != 0 && reader.readByte(item - 1) == NAME_AND_TYPE) {
-        int text = reader.getItem(reader.readUnsignedShort(item));
+      int tag = item == 0 ? 0 : reader.readByte(item - 1);
+      if (tag == NAME_AND_TYPE && !mayCallLocks) {
+        int first = reader.readByte(reader.getItem(reader.readUnsignedShort(item)) + 2);
+        mayCallLocks =
+            (first == 'l' || first == 'u' || first == 't')
+                && LockCalls.isLockMethod(reader.readUTF8(item, buffer));
+      } else if (tag == FIELD_REFERENCE && !mayReadOthers) {
+        mayReadOthers =
+            reader.readUnsignedShort(item) != self
+                && IndirectUses.readMatters(className, reader.readClass(item, buffer));
+      } else if (tag == METHOD_REFERENCE && !mayReflect) {
+        int name = reader.getItem(reader.readUnsignedShort(item + 2));
+        int text = reader.getItem(reader.readUnsignedShort(name));
+        int length = reader.readUnsignedShort(text);
         int first = reader.readByte(text + 2);
-        if ((first == 'l' || first == 'u' || first == 't')
-            && LockCalls.isLockMethod(reader.readUTF8(item, buffer))) {
-          return true;
-        }
+        mayReflect =
+            ((first == 'f' && length == 7) || (first == 'g' && length == 3))
+                && IndirectUses.isReflection(
+                    reader.readClass(item, buffer), reader.readUTF8(name, buffer));
       }
     }
-    return false;
   }
 
   private int skipMember(int member) {
@@ -91,9 +121,19 @@ final class ClassScan {
     boolean mayLock = mayCallLocks || (findLocks && reader.readUnsignedShort(end) > 0);
     takesLocks[index] =
         (findLocks && (access & Opcodes.ACC_SYNCHRONIZED) != 0) || (mayLock && locks(start, end));
+    hasSynchronizedInstances |= findLocks && !isStatic && (access & Opcodes.ACC_SYNCHRONIZED) != 0;
+    boolean isSpecial =
+        reader.readByte(reader.getItem(reader.readUnsignedShort(method + 2)) + 2) == '<';
+    if (findLocks && isSpecial && !isStatic && !takesLocks[index]) {
+      takesLocks[index] = makesLock(start, end);
+    }
     hasLocks |= takesLocks[index];
-    if (isStatic
-        && reader.readByte(reader.getItem(reader.readUnsignedShort(method + 2)) + 2) == '<') {
+    usesIndirectly[index] =
+        (mayReadOthers || mayReflect)
+            && (end - start < LONGEST_WITH_READS)
+            && usesIndirectly(start, end);
+    hasIndirectUses |= usesIndirectly[index];
+    if (isStatic && isSpecial) {
       hasInitialiser = true;
       hasActiveInitialiser |= takesLocks[index];
       scanInitialiser(start, end);
@@ -126,8 +166,42 @@ final class ClassScan {
     return false;
   }
 
+  private boolean makesLock(int start, int end) {
+    for (int at = start; at < end; at += Instructions.length(reader, start, at)) {
+      if (reader.readByte(at) == Opcodes.NEW
+          && LockCalls.isMadeToLock(reader.readClass(at + 1, buffer))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean usesIndirectly(int start, int end) {
+    for (int at = start; at < end; at += Instructions.length(reader, start, at)) {
+      int opcode = reader.readByte(at);
+      if (opcode == Opcodes.GETSTATIC
+          ? IndirectUses.readMatters(className, owner(at)) && !memberName(at).startsWith("$")
+          : mayReflect && isCall(opcode) && IndirectUses.isReflection(owner(at), memberName(at))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  List<String> staticFields() {
+    List<String> names = new ArrayList<>();
+    int at = fieldTable + 2;
+    for (int left = reader.readUnsignedShort(fieldTable); left > 0; left--, at = skipMember(at)) {
+      if ((reader.readUnsignedShort(at) & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC))
+          == Opcodes.ACC_STATIC) {
+        names.add(reader.readUTF8(at + 2, buffer));
+      }
+    }
+    return names;
+  }
+
   private void scanInitialiser(int start, int end) {
-    String self = reader.getClassName();
+
     if ((reader.getAccess() & Opcodes.ACC_SYNTHETIC) != 0) {
       return; // The table behind a switch.
     }
@@ -140,7 +214,7 @@ final class ClassScan {
       String owner = owner(at);
       if (owner.startsWith("java/") || owner.startsWith("[")) {
         hasActiveInitialiser |= isCall && JdkCalls.mayLoadOrWait(owner, memberName(at));
-      } else if (owner.equals(self)) {
+      } else if (owner.equals(className)) {
         hasActiveInitialiser |= isCall && !isEnum;
       } else {
         hasActiveInitialiser = true;

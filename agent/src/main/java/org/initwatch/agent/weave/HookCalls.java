@@ -5,13 +5,13 @@ import net.bytebuddy.jar.asm.Opcodes;
 import org.initwatch.agent.Hooks;
 
 /** A method visitor that adds calls to {@link Hooks}. */
-abstract class HookCalls extends MethodVisitor {
+public abstract class HookCalls extends MethodVisitor {
   private static final String HOOKS = Hooks.class.getName().replace('.', '/');
 
   /** No added sequence needs more of the operand stack than this. */
   private static final int EXTRA_STACK = 4;
 
-  HookCalls(MethodVisitor next) {
+  protected HookCalls(MethodVisitor next) {
     super(Opcodes.ASM9, next);
   }
 
@@ -19,7 +19,7 @@ abstract class HookCalls extends MethodVisitor {
     mv.visitMethodInsn(Opcodes.INVOKESTATIC, HOOKS, name, descriptor, false);
   }
 
-  final void push(int value) {
+  protected final void push(int value) {
     if (value <= Short.MAX_VALUE) {
       mv.visitIntInsn(Opcodes.SIPUSH, value);
     } else {
@@ -27,7 +27,13 @@ abstract class HookCalls extends MethodVisitor {
     }
   }
 
-  final void load(int variable) {
+  final void emit(int... opcodes) {
+    for (int opcode : opcodes) {
+      mv.visitInsn(opcode);
+    }
+  }
+
+  protected final void load(int variable) {
     mv.visitVarInsn(Opcodes.ALOAD, variable);
   }
 

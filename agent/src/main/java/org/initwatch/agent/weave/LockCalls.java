@@ -3,7 +3,6 @@ package org.initwatch.agent.weave;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import net.bytebuddy.jar.asm.Handle;
 import net.bytebuddy.jar.asm.Label;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -11,25 +10,42 @@ import org.initwatch.agent.record.Site;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports synchronized blocks and calls to {@code java.util.concurrent} locks.
+ * Reports synchronized blocks, calls to {@code java.util.concurrent} locks, their conditions, and
+ * the making of locks.
  *
  * <p>Hooks run before a lock is taken and after it is released, never between taking it and the
  * handler that releases it. There a stack overflow would leak the lock, and the JIT compilers would
  * refuse the method.
  */
-final class LockCalls extends HookCalls {
+final class LockCalls extends EachInstruction {
   private static final String OBJECT_AT_SITE = "(Ljava/lang/Object;I)V";
+  private static final String CONDITION = "java/util/concurrent/locks/Condition";
   private static final String OBJECT = "(Ljava/lang/Object;)V";
 
   private final Site method;
+  private final LockSources sources;
+  private final boolean makesMonitor;
   private final IdentityHashMap<Label, Label> rangeEnds = new IdentityHashMap<>(4);
   private final List<String> classesRead = new ArrayList<>(0);
   private int line;
   private boolean justExited;
 
-  LockCalls(MethodVisitor next, Site method) {
+  /** {@code makesMonitor} is for a constructor of a class that has synchronized methods. */
+  static MethodVisitor of(MethodVisitor next, Site method, boolean makesMonitor) {
+    LockSources sources = new LockSources();
+    return sources.ahead(new LockCalls(next, method, sources, makesMonitor));
+  }
+
+  private LockCalls(MethodVisitor next, Site method, LockSources sources, boolean makesMonitor) {
     super(next);
     this.method = method;
+    this.sources = sources;
+    this.makesMonitor = makesMonitor;
+  }
+
+  /** Whether an object of this class is made only to be locked. */
+  static boolean isMadeToLock(String name) {
+    return name.equals("java/lang/Object") || isLockClass(name);
   }
 
   static boolean isLockMethod(String name) {
@@ -75,20 +91,21 @@ final class LockCalls extends HookCalls {
   }
 
   @Override
-  public void visitInsn(int opcode) {
+  protected void before(int opcode) {
     reportExit();
     if (opcode == Opcodes.MONITORENTER) {
       reportRequest("entering");
     } else if (opcode == Opcodes.MONITOREXIT) {
       mv.visitInsn(Opcodes.DUP);
       justExited = true;
+    } else if (opcode == Opcodes.PUTFIELD && isMadeToLock(sources.typeJustMade())) {
+      mv.visitInsn(Opcodes.DUP);
+      callHook("made", OBJECT);
     }
-    super.visitInsn(opcode);
   }
 
   @Override
   public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-    reportExit();
     if (opcode == Opcodes.GETSTATIC && !classesRead.contains(owner)) {
       classesRead.add(owner);
     }
@@ -104,7 +121,16 @@ final class LockCalls extends HookCalls {
             && isLockMethod(name)
             && isLockClass(owner);
     if (!onLock) {
+      if (signals(owner, name, descriptor)) {
+        reportCondition(true);
+      }
       super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
+      if (waits(owner, name, descriptor)) {
+        reportCondition(false);
+      } else if (makesMonitor && name.equals("<init>") && sources.constructsThis()) {
+        load(0);
+        callHook("made", OBJECT);
+      }
     } else if (name.equals("unlock") && descriptor.equals("()V")) {
       mv.visitInsn(Opcodes.DUP);
       super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
@@ -120,64 +146,28 @@ final class LockCalls extends HookCalls {
     }
   }
 
-  @Override
-  public void visitVarInsn(int opcode, int variable) {
-    reportExit();
-    super.visitVarInsn(opcode, variable);
+  private static boolean signals(String owner, String name, String descriptor) {
+    return descriptor.equals("()V")
+        && (name.equals("notify")
+            || name.equals("notifyAll")
+            || (owner.equals(CONDITION) && name.startsWith("signal")));
   }
 
-  @Override
-  public void visitIntInsn(int opcode, int operand) {
-    reportExit();
-    super.visitIntInsn(opcode, operand);
+  private static boolean waits(String owner, String name, String descriptor) {
+    return owner.equals(CONDITION)
+        ? name.startsWith("await")
+        : name.equals("wait") && (descriptor.equals("()V") || descriptor.startsWith("(J"));
   }
 
-  @Override
-  public void visitLdcInsn(Object value) {
-    reportExit();
-    super.visitLdcInsn(value);
-  }
-
-  @Override
-  public void visitTypeInsn(int opcode, String type) {
-    reportExit();
-    super.visitTypeInsn(opcode, type);
-  }
-
-  @Override
-  public void visitInvokeDynamicInsn(
-      String name, String descriptor, Handle bootstrap, Object... arguments) {
-    reportExit();
-    super.visitInvokeDynamicInsn(name, descriptor, bootstrap, arguments);
-  }
-
-  @Override
-  public void visitTableSwitchInsn(int min, int max, Label otherwise, Label... labels) {
-    reportExit();
-    super.visitTableSwitchInsn(min, max, otherwise, labels);
-  }
-
-  @Override
-  public void visitLookupSwitchInsn(Label otherwise, int[] keys, Label[] labels) {
-    reportExit();
-    super.visitLookupSwitchInsn(otherwise, keys, labels);
-  }
-
-  @Override
-  public void visitMultiANewArrayInsn(String descriptor, int dimensions) {
-    reportExit();
-    super.visitMultiANewArrayInsn(descriptor, dimensions);
-  }
-
-  @Override
-  public void visitJumpInsn(int opcode, Label label) {
-    reportExit();
-    super.visitJumpInsn(opcode, label);
+  private void reportCondition(boolean signals) {
+    method.noteUseOfCondition(!signals);
+    push(signals ? 1 : 0);
+    callHook("usingCondition", "(Z)V");
   }
 
   private void reportRequest(String hook) {
     mv.visitInsn(Opcodes.DUP);
-    push(method.at(line, classesRead).id);
+    push(method.locking(line, classesRead, sources.name(), sources.isFresh()).id);
     callHook(hook, OBJECT_AT_SITE);
   }
 
@@ -196,12 +186,6 @@ final class LockCalls extends HookCalls {
     if (justExited) {
       justExited = false;
       callHook("exited", OBJECT);
-    }
-  }
-
-  private void emit(int... opcodes) {
-    for (int opcode : opcodes) {
-      mv.visitInsn(opcode);
     }
   }
 }

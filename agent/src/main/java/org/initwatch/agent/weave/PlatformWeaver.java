@@ -110,7 +110,7 @@ final class PlatformWeaver extends ClassVisitor {
     }
 
     @Override
-    void enter() {
+    protected void enter() {
       for (int i = 1; i <= arguments; i++) {
         load(i);
       }
@@ -118,7 +118,7 @@ final class PlatformWeaver extends ClassVisitor {
     }
 
     @Override
-    void leave(boolean threw) {
+    protected void leave(boolean threw) {
       push(threw ? 1 : 0);
       callHook(after, "(Z)V");
     }
@@ -130,14 +130,14 @@ final class PlatformWeaver extends ClassVisitor {
     }
 
     @Override
-    void enter() {
+    protected void enter() {
       load(0);
       mv.visitFieldInsn(Opcodes.GETFIELD, TEST_TASK, "testDescriptor", TEST_DESCRIPTOR);
       callHook("testing", "(Ljava/lang/Object;)V");
     }
 
     @Override
-    void leave(boolean threw) {
+    protected void leave(boolean threw) {
       callHook("tested", "()V");
     }
   }

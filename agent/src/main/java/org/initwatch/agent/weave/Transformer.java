@@ -18,12 +18,22 @@ import org.jspecify.annotations.Nullable;
  * concatenation to link, and its only locks guard array stores.
  */
 public final class Transformer implements ClassFileTransformer {
-  private final ClassLoader platformLoader = ClassLoader.getPlatformClassLoader();
+  private static final ClassLoader PLATFORM_LOADER = ClassLoader.getPlatformClassLoader();
   private final boolean predicting;
 
   /** Locks and uses of classes are only woven when {@code predicting}. */
   public Transformer(boolean predicting) {
     this.predicting = predicting;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A loader's equals is application code.
+  public static boolean isOfApplication(@Nullable ClassLoader loader, @Nullable String name) {
+    return loader != null
+        && loader != PLATFORM_LOADER
+        && (name == null
+            || !(name.startsWith("jdk/")
+                || name.startsWith("com/sun/proxy/")
+                || name.startsWith("org/initwatch/holds/")));
   }
 
   /** Starts weaving, and weaves the JDK's classes that are loaded already. */
@@ -42,7 +52,6 @@ public final class Transformer implements ClassFileTransformer {
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality") // A loader's equals is application code.
   public byte @Nullable [] transform(
       @Nullable ClassLoader loader,
       @Nullable String name,
@@ -53,13 +62,12 @@ public final class Transformer implements ClassFileTransformer {
       if (name != null && PlatformWeaver.wants(name, predicting)) {
         return PlatformWeaver.weave(original);
       }
-      if (loader == null
-          || loader == platformLoader
-          || (name != null && (name.startsWith("jdk/") || name.startsWith("com/sun/proxy/")))
-          || Site.isFull()) {
-        return null;
+      if (predicting && name != null && HandOffWeaver.wants(name)) {
+        return HandOffWeaver.weave(original);
       }
-      return ApplicationWeaver.weave(original, predicting, redefined != null);
+      return isOfApplication(loader, name) && !Site.isFull()
+          ? ApplicationWeaver.weave(original, predicting, redefined != null)
+          : null;
     } catch (RuntimeException e) {
       Shim.warnOnce("the agent left " + name + ", and perhaps other classes, unwatched", e);
       return null;

@@ -7,6 +7,7 @@ import org.initwatch.model.LockOrder.Request;
 import org.initwatch.model.LockOrder.Use;
 import org.initwatch.model.ThreadHistory;
 import org.initwatch.model.ThreadHistory.Moment;
+import org.initwatch.model.Turn;
 
 /** All that is known to keep two things from happening at the same time in another schedule. */
 public final class HappensBefore {
@@ -14,10 +15,10 @@ public final class HappensBefore {
 
   private HappensBefore() {}
 
-  /** Whether no create, join or common lock keeps two requests apart. */
-  static boolean canOverlap(Request one, Request other) {
-    return !precedes(one.moment(), other.moment())
-        && !precedes(other.moment(), one.moment())
+  /** Whether no create, join, wake-up or common lock keeps two requests apart. */
+  public static boolean canOverlap(Request one, Request other) {
+    return !precedes(one, other)
+        && !precedes(other, one)
         && one.held().stream().noneMatch(gate -> other.held().stream().anyMatch(gate::excludes));
   }
 
@@ -27,6 +28,20 @@ public final class HappensBefore {
    */
   public static boolean canComeLate(LockOrder.Join join, Use asked) {
     return !join.conditionMutexes().contains(asked.lock().place().address());
+  }
+
+  private static boolean precedes(Request earlier, Request later) {
+    Moment start = earlier.moment();
+    for (Turn.Ended turn : later.turn().after()) {
+      Moment end = turn.moment();
+      if (end.thread() == start.thread()
+          ? start.epoch() < end.epoch()
+              || (start.epoch() == end.epoch() && earlier.turn().number() <= turn.number())
+          : start.thread().joinedAt() != null && precedes(start, end)) {
+        return true;
+      }
+    }
+    return precedes(start, later.moment());
   }
 
   /** Whether creates and joins make one end before the other begins, or both are of one thread. */

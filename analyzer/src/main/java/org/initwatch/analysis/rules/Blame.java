@@ -3,6 +3,7 @@ package org.initwatch.analysis.rules;
 import java.util.Comparator;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 
 /**
@@ -19,6 +20,7 @@ enum Blame {
   /** All of a script's threads wait while it does. */
   HOLDS_INTERPRETER,
   INITIALISES,
+  LOADS_FOR_JAVA,
   HOLDS_LOADER_LOCK,
   WALKS_LIBRARIES;
 
@@ -33,6 +35,7 @@ enum Blame {
     return switch (held.kind()) {
       case INTERPRETER_LOCK -> HOLDS_INTERPRETER;
       case INITIALISATION -> INITIALISES;
+      case GLOBAL_LOCK -> held.language() == Language.JAVA ? LOADS_FOR_JAVA : HOLDS_LOCK;
       case LOADER_LOCK, THREAD, TASK -> BY_CHANCE;
       default -> held == Resource.CONDITION_WAITERS ? BY_CHANCE : HOLDS_LOCK;
     };

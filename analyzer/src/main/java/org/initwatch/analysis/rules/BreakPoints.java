@@ -4,6 +4,7 @@ import java.util.List;
 import org.initwatch.analysis.story.Line;
 import org.initwatch.analysis.story.Story;
 import org.initwatch.event.Activity;
+import org.initwatch.event.Language;
 import org.initwatch.event.Releaser;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Wait;
@@ -46,7 +47,13 @@ final class BreakPoints {
                 || Runtimes.isInterpreter(lines.get(lines.size() - 1).name()));
     return story.betweenHoldAndWait().stream()
         .filter(
-            line -> line.is(activity -> activity == Activity.CONSTRUCTOR || activity.isToolStart()))
+            line ->
+                line.is(
+                    activity ->
+                        activity == Activity.CONSTRUCTOR
+                            || activity.isToolStart()
+                            || (activity == Activity.JNI_ONLOAD
+                                && blameOf(deadlock, chosen) == Blame.LOADS_FOR_JAVA)))
         .reduce((outer, inner) -> inner)
         .orElse(lines.get(lines.size() - (inRuntime ? 2 : 1)));
   }
@@ -54,7 +61,12 @@ final class BreakPoints {
   private static Blame blameOf(Deadlock deadlock, int index) {
     Wait waitForIt = deadlock.waitFor(index);
     if (waitForIt != null) {
-      return Blame.forHolding(waitForIt.resource());
+      // A class that is only claimed, and waits for its superclass, has run no code to change.
+      return waitForIt.resource().isClassInitialisation()
+              && waitForIt.resource().language() == Language.JAVA
+              && !deadlock.runsInitialiser(index)
+          ? Blame.BY_CHANCE
+          : Blame.forHolding(waitForIt.resource());
     }
     return deadlock.threads().get(index).isStartingOrExiting() ? Blame.STARTS_OR_EXITS : Blame.NONE;
   }

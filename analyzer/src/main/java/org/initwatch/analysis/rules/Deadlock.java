@@ -2,8 +2,10 @@ package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.initwatch.analysis.story.Line;
 import org.initwatch.analysis.story.Participants;
 import org.initwatch.analysis.story.Story;
 import org.initwatch.analysis.waits.Node;
@@ -55,6 +57,26 @@ final class Deadlock {
   /** The wait of the thread before, which is for this one; null for the first of an open chain. */
   @Nullable Wait waitFor(int index) {
     return index > 0 ? threads.get(index - 1).waiting() : closed ? last().waiting() : null;
+  }
+
+  /** Whether a thread is in the initialiser of the class that the thread before waits for. */
+  boolean runsInitialiser(int index) {
+    Wait waitForIt = waitFor(index);
+    return waitForIt != null
+        && threads.get(index).frames().stream()
+            .anyMatch(frame -> frame.isInitialiser() && frame.module().equals(waitForIt.label()));
+  }
+
+  /** Who is to change: a class whose initialiser the line is under, or else the line's own code. */
+  String culpritAt(Line line) {
+    for (int i = 0; i < stories.size(); i++) {
+      if (stories.get(i).lines().contains(line)
+          && runsInitialiser(i)
+          && !line.is(activity -> true)) {
+        return Objects.requireNonNull(waitFor(i)).label();
+      }
+    }
+    return Story.culpritAt(stories, line);
   }
 
   List<Node> threads() {

@@ -91,7 +91,7 @@ public final class DeadlockRules implements Rule {
     return new Finding(
         Verdict.DEADLOCK,
         rule.id(),
-        deadlock.isClosed() || last.isOrphaned() ? Evidence.OBSERVED : Evidence.INFERRED,
+        evidenceOf(deadlock),
         identity.fingerprint(),
         new Facts.Deadlock(
             deadlock.isClosed(),
@@ -102,11 +102,22 @@ public final class DeadlockRules implements Rule {
         threads.stream().map(node -> Finding.Actor.of(node.thread())).toList(),
         steps,
         bystanders(threads),
-        Runtimes.advice(Story.culpritAt(deadlock.stories(), breakAt), situation, triggers),
+        Runtimes.advice(deadlock.culpritAt(breakAt), situation, triggers),
         // No baseline knows a wait for a script's own lock by its interpreter's frames.
         deadlock.awaited().stream().anyMatch(resource -> resource.language() == Language.PYTHON)
             ? identity
-            : new Deadlock(chain, ThreadSample::withoutSource).identity(rule.id(), program));
+            : new Deadlock(chain, ThreadSample::withoutSource).identity(rule.id(), program),
+        null);
+  }
+
+  private static Evidence evidenceOf(Deadlock deadlock) {
+    if (deadlock.threads().stream()
+        .anyMatch(node -> node.process().image().forcing().partiesInPosition() > 0)) {
+      return Evidence.FORCED;
+    }
+    return deadlock.isClosed() || deadlock.last().isOrphaned()
+        ? Evidence.OBSERVED
+        : Evidence.INFERRED;
   }
 
   private static String awaitedClass(List<Node> threads) {

@@ -3,10 +3,10 @@ package org.initwatch.analysis.rules;
 import java.util.ArrayList;
 import java.util.List;
 import org.initwatch.analysis.order.HappensBefore;
-import org.initwatch.finding.Act;
 import org.initwatch.finding.Finding;
-import org.initwatch.finding.Fingerprints;
 import org.initwatch.finding.RuleId;
+import org.initwatch.finding.Side;
+import org.initwatch.model.Callers;
 import org.initwatch.model.LockOrder;
 import org.initwatch.model.LockOrder.Join;
 import org.initwatch.model.LockOrder.Use;
@@ -42,20 +42,28 @@ public final class JoinUnderLock implements Rule {
 
   private static Finding finding(
       Inquiry inquiry, ProcessImage process, Join join, Use held, Use asked) {
-    Schedule schedule = new Schedule(inquiry, process);
-    schedule.take(held, join.span());
-    // std::thread::join is a support library's; the thread's own code says whose it is.
-    schedule.awaitEnd(
-        join.joiner(),
-        Runtimes.isSupportLibrary(join.site().libraryName()) ? Place.NOWHERE : join.site(),
-        join.joined());
-    schedule.await(join.joined(), asked.site(), Act.Verb.WOULD_WAIT, held);
     Span span = join.span();
-    return schedule.finding(
-        RuleId.JOIN_UNDER_LOCK,
-        List.of(Fingerprints.join(schedule.identity(held), schedule.function(asked.site()))),
-        0,
-        Origins.at(inquiry.run(), process, span, join.time()),
-        Triggers.of(process, join.joiner().tid(), span == null ? List.of() : span.path()));
+    // std::thread::join is a support library's; the thread's own code says whose it is.
+    Place site = Runtimes.isSupportLibrary(join.site().libraryName()) ? Place.NOWHERE : join.site();
+    Use wanted = new Use(held.lock(), asked.mode(), asked.site());
+    Callers callers = process.lockOrder().callersOf(join);
+    List<Side> sides =
+        List.of(
+            new Side(
+                process,
+                join.joiner(),
+                held,
+                null,
+                site,
+                inquiry.callers(process, callers),
+                span,
+                join.time()),
+            new Side(
+                process, join.joined(), null, wanted, asked.site(), List.of(), null, join.time()));
+    return new Schedule(inquiry, sides)
+        .finding(
+            RuleId.JOIN_UNDER_LOCK,
+            Origins.at(inquiry.run(), process, span, join.time()),
+            Triggers.of(process, join.joiner().tid(), span == null ? List.of() : span.path()));
   }
 }

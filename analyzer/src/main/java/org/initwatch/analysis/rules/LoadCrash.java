@@ -102,7 +102,8 @@ public final class LoadCrash implements Rule {
                 uninitialised,
                 Situation.of(RuleId.LOAD_CRASH, true, story.spans()),
                 Triggers.of(process, tid, story.spans())),
-            identity(nativeStory, signal, origin)));
+            identity(nativeStory, signal, origin),
+            null));
   }
 
   private static Finding.Identity identity(Story story, int signal, Finding.Origin origin) {

@@ -1,24 +1,16 @@
 package org.initwatch.analysis.rules;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.initwatch.analysis.order.CycleSearch;
 import org.initwatch.analysis.order.CycleSearch.Edge;
 import org.initwatch.event.Resource;
-import org.initwatch.finding.Act;
 import org.initwatch.finding.Finding;
-import org.initwatch.finding.Fingerprints;
 import org.initwatch.finding.RuleId;
+import org.initwatch.finding.Side;
 import org.initwatch.model.LockOrder;
-import org.initwatch.model.LockOrder.Request;
-import org.initwatch.model.LockOrder.Use;
 import org.initwatch.model.ProcessImage;
-import org.initwatch.model.Span;
 import org.initwatch.model.ThreadHistory;
-import org.initwatch.runtime.LibraryRole;
 import org.initwatch.runtime.Runtimes;
 
 /** Threads took the same locks in opposite orders, and nothing keeps them apart. */
@@ -91,42 +83,11 @@ public final class LockOrderInversion implements Rule {
   }
 
   private static Finding finding(Inquiry inquiry, ProcessImage process, List<Edge> cycle) {
-    Schedule schedule = new Schedule(inquiry, process);
-    List<String> details = new ArrayList<>();
-    for (Edge edge : cycle) {
-      Use wanted = edge.request().wanted();
-      ThreadHistory thread = edge.request().moment().thread();
-      schedule.take(edge.held(), edge.request().span());
-      if (isLinking(edge)) {
-        schedule.await(thread, edge.held().site(), Act.Verb.WOULD_WAIT_TO_LINK, wanted);
-      } else {
-        schedule.await(thread, wanted.site(), Act.Verb.WOULD_WAIT, wanted);
-      }
-      details.add(Fingerprints.order(schedule.identity(edge.held()), schedule.identity(wanted)));
-    }
-    List<Request> latestFirst =
+    List<Side> sides =
         cycle.stream()
-            .map(Edge::request)
-            .sorted(Comparator.comparingLong(Request::time).reversed())
+            .map(edge -> Schedule.sideOf(inquiry, process, edge.held(), edge.request()))
             .toList();
-    Span within =
-        latestFirst.stream().map(Request::span).filter(Objects::nonNull).findFirst().orElse(null);
-    return schedule.finding(
-        RuleId.LOCK_ORDER,
-        details,
-        Blame.heaviest(cycle.size(), index -> blameOf(cycle.get(index))),
-        Origins.at(inquiry.run(), process, within, latestFirst.get(0).time()),
-        List.of());
-  }
-
-  /** Whether a virtual machine made the request, to link the code that holds the lock. */
-  private static boolean isLinking(Edge edge) {
-    String requester = edge.request().wanted().site().libraryName();
-    return Runtimes.roleOfLibrary(requester) == LibraryRole.VIRTUAL_MACHINE
-        && edge.held().site().java() != null;
-  }
-
-  private static Blame blameOf(Edge edge) {
-    return isLinking(edge) ? Blame.NONE : Blame.forHolding(edge.held().mode());
+    return new Schedule(inquiry, sides)
+        .finding(RuleId.LOCK_ORDER, Origins.ofLatest(inquiry.run(), sides), List.of());
   }
 }

@@ -1,10 +1,14 @@
 package org.initwatch.analysis.rules;
 
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
 import org.initwatch.finding.Finding;
+import org.initwatch.finding.Side;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
 import org.initwatch.model.Span;
@@ -34,6 +38,15 @@ final class Origins {
         process.spans().stream()
             .filter(span -> span.start() <= time && (span.isOpen() || time <= span.end()));
     return of(run, process, testAround(within).or(() -> lastTest(running)).orElse(null));
+  }
+
+  /** The same for the side of a hazard that came last. */
+  static Finding.Origin ofLatest(Run run, List<Side> sides) {
+    List<Side> latestFirst =
+        sides.stream().sorted(Comparator.comparingLong(Side::time).reversed()).toList();
+    Span within =
+        latestFirst.stream().map(Side::span).filter(Objects::nonNull).findFirst().orElse(null);
+    return at(run, sides.get(0).process(), within, latestFirst.get(0).time());
   }
 
   private static Optional<Span> testAround(@Nullable Span span) {

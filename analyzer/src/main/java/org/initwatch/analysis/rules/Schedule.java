@@ -1,16 +1,13 @@
 package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
+import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 import org.initwatch.finding.Act;
 import org.initwatch.finding.Advice;
@@ -18,185 +15,275 @@ import org.initwatch.finding.Cause;
 import org.initwatch.finding.Evidence;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
-import org.initwatch.finding.Fingerprints;
 import org.initwatch.finding.RuleId;
+import org.initwatch.finding.Side;
 import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Subject;
 import org.initwatch.finding.Verdict;
-import org.initwatch.model.LockOrder.Lock;
+import org.initwatch.model.LockOrder.Request;
 import org.initwatch.model.LockOrder.Use;
 import org.initwatch.model.Names;
 import org.initwatch.model.Place;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Span;
-import org.initwatch.model.ThreadHistory;
+import org.initwatch.runtime.LibraryRole;
 import org.initwatch.runtime.Runtimes;
+import org.initwatch.runtime.Stacks;
 import org.jspecify.annotations.Nullable;
 
 /** Writes down a schedule that would hang: threads take their locks, and then each waits. */
 final class Schedule {
   private final Inquiry inquiry;
   private final ProcessImage process;
-  private final List<Finding.Actor> actors = new ArrayList<>();
-  private final List<Act> takes = new ArrayList<>();
-  private final List<Step> holds = new ArrayList<>();
-  private final List<Step> waits = new ArrayList<>();
-  private final List<String> waiters = new ArrayList<>();
-  private final Set<String> participants = new LinkedHashSet<>();
+  private final List<Side> sides;
+  private final LockNames names;
 
-  // How stored baselines know it, where a runtime's own lock function stood in for its caller.
-  private final Set<String> formerParticipants = new LinkedHashSet<>();
-  private final Map<String, String> formerDetails = new HashMap<>();
-
-  Schedule(Inquiry inquiry, ProcessImage process) {
+  /** Each side waits for the next. */
+  Schedule(Inquiry inquiry, List<Side> sides) {
     this.inquiry = inquiry;
-    this.process = process;
+    this.process = sides.get(0).process();
+    this.sides = sides;
+    this.names = new LockNames(inquiry, process, sides);
   }
 
-  /** The thread that is to wait next takes a lock. */
-  void take(Use held, @Nullable Span within) {
-    Act act = Act.of(Act.Verb.TAKES, held.mode(), name(held.lock(), Event.Symbol::shownName));
-    takes.add(act);
-    boolean takenByLoad =
-        held.mode() == Resource.LOADER_LOCK || held.mode() == Resource.LOADER_TLS_LOCK;
-    List<Span> fromLoad =
-        (within == null || !takenByLoad ? List.<Span>of() : within.path())
-            .stream()
-                .dropWhile(span -> !span.activity().isLoad() && span.activity() != Activity.DLCLOSE)
-                .toList();
-    if (fromLoad.isEmpty()) {
-      holds.add(step(Step.Role.HOLDS, held.site(), act));
-      if (held.mode().isClassInitialisation() && !act.name().isEmpty()) {
-        takePart(act.name());
+  /** A side that asks for a lock. */
+  static Side sideOf(Inquiry inquiry, ProcessImage process, Use held, Request request) {
+    Use wanted = request.wanted();
+    return new Side(
+        process,
+        request.moment().thread(),
+        held,
+        wanted,
+        isLinking(held, wanted) ? held.site() : wanted.site(),
+        inquiry.callers(process, process.lockOrder().callersOf(request)),
+        request.span(),
+        request.time());
+  }
+
+  /** Whether a virtual machine made the request, to link the code that holds the lock. */
+  private static boolean isLinking(@Nullable Use held, @Nullable Use wanted) {
+    return held != null
+        && wanted != null
+        && Runtimes.roleOfLibrary(wanted.site().libraryName()) == LibraryRole.VIRTUAL_MACHINE
+        && held.site().java() != null;
+  }
+
+  /** The load that took the side's lock, and what the side is in the middle of inside it. */
+  static List<Span> loadThatTook(Side side) {
+    Use held = side.held();
+    Span within = side.span();
+    return within == null
+            || held == null
+            || (held.mode() != Resource.LOADER_LOCK && held.mode() != Resource.LOADER_TLS_LOCK)
+        ? List.of()
+        : within.path().stream()
+            .dropWhile(span -> !span.activity().isLoad() && span.activity() != Activity.DLCLOSE)
+            .toList();
+  }
+
+  Finding finding(RuleId rule, Finding.Origin origin, List<Advice.Trigger> triggers) {
+    List<Step> steps = new ArrayList<>();
+    List<Step> waits = new ArrayList<>();
+    List<Act> takes = new ArrayList<>();
+    List<Finding.Actor> actors = new ArrayList<>();
+    for (int i = 0; i < sides.size(); i++) {
+      Side side = sides.get(i);
+      Use held = side.held();
+      if (held != null) {
+        takes.add(names.act(Act.Verb.TAKES, held));
+        steps.addAll(stepsToHold(i, held));
       }
-      return;
+      Act wait = waitOf(i);
+      waits.add(waitStep(i, wait));
+      actors.add(new Finding.Actor(side.thread().tid(), side.thread().name(), wait, side.stack()));
     }
-    holds.add(Step.of(actors.size(), Step.Role.HOLDS, subjectOf(fromLoad.get(0)), act));
-    for (Span span : fromLoad.subList(1, fromLoad.size())) {
-      holds.add(Step.of(actors.size(), Step.Role.CALLS, subjectOf(span)));
-      if (span.subject() != null && !span.activity().isLoad()) {
-        takePart(span.operation().library());
-      }
-    }
-  }
-
-  void await(ThreadHistory thread, Place site, Act.Verb verb, Use wanted) {
-    await(thread, site, Act.of(verb, wanted.mode(), name(wanted.lock(), Event.Symbol::shownName)));
-  }
-
-  void awaitEnd(ThreadHistory thread, Place site, ThreadHistory joined) {
-    await(thread, site, new Act(Act.Verb.WOULD_WAIT, Resource.THREAD, "", joined.tid()));
-  }
-
-  private void await(ThreadHistory thread, Place site, Act act) {
-    waits.add(step(Step.Role.WAITS, site, act));
-    waiters.add(site.libraryName());
-    actors.add(new Finding.Actor(thread.tid(), thread.name(), act, List.of()));
-  }
-
-  private void takePart(String name) {
-    participants.add(name);
-    formerParticipants.add(name);
-  }
-
-  private static Subject subjectOf(Span span) {
-    return new Subject.InProgress(span.operation());
-  }
-
-  private Step step(Step.Role role, Place site, Act act) {
-    if (!Runtimes.isSupport(site.libraryName())) {
-      participants.add(site.libraryName());
-      if (act.resource() != Resource.MUTEX || Runtimes.formerLockSiteOf(site).isEmpty()) {
-        formerParticipants.add(site.libraryName());
-      }
-    }
-    Event.Symbol symbol = inquiry.symbol(site.call());
-    return Step.of(actors.size(), role, new Subject.Code(site.libraryName()), act)
-        .in(Names.plainFunction(symbol.shownName()))
-        .at(symbol.file(), symbol.line());
-  }
-
-  String function(Place site) {
-    return Names.plainFunction(inquiry.symbol(site.call()).name());
-  }
-
-  private String name(Lock lock, Function<Event.Symbol, String> naming) {
-    return switch (lock.type().kind()) {
-      case LOADER_LOCK, GLOBAL_LOCK, INTERPRETER_LOCK -> "";
-      default -> {
-        String label = process.label(lock.type(), lock.place().address());
-        yield label.isEmpty() ? naming.apply(inquiry.symbol(lock.place())) : label;
-      }
-    };
-  }
-
-  /**
-   * For fingerprints. A lock's own name outlasts inlining, and the function that takes it may not.
-   */
-  String identity(Use use) {
-    Resource type = use.lock().type();
-    String name = Names.plainFunction(name(use.lock(), Event.Symbol::name));
-    if (!name.isEmpty() || type.kind() == Resource.Kind.INTERPRETER_LOCK) {
-      return Fingerprints.byName(type, name);
-    }
-    String detail = Fingerprints.byFunction(type, function(use.site()));
-    Runtimes.formerLockSiteOf(use.site())
-        .filter(former -> type == Resource.MUTEX)
-        .ifPresent(former -> formerDetails.put(detail, Fingerprints.byFunction(type, former)));
-    return detail;
-  }
-
-  /** {@code culprit} is the index of the thread whose wait is to go. */
-  Finding finding(
-      RuleId rule,
-      List<String> details,
-      int culprit,
-      Finding.Origin origin,
-      List<Advice.Trigger> triggers) {
-    // An interpreter waits only for its callers' sake.
-    int chosen =
-        IntStream.concat(IntStream.of(culprit), IntStream.range(0, waiters.size()))
-            .filter(index -> !Runtimes.isInterpreter(waiters.get(index)))
-            .findFirst()
-            .orElse(culprit);
-    waits.set(chosen, waits.get(chosen).asBreak());
-    String toFix = Runtimes.isInterpreter(waiters.get(chosen)) ? "" : waiters.get(chosen);
-    List<String> names =
-        participants.isEmpty() ? List.of(process.program()) : List.copyOf(participants);
-    List<Act> awaited = actors.stream().map(Finding.Actor::doing).toList();
-    Situation situation =
-        new Situation(
-            rule,
-            false,
-            awaited.stream().map(Act::resource).toList(),
-            List.of(),
-            awaited.stream()
-                .filter(act -> act.resource().isClassInitialisation())
-                .map(Act::name)
-                .reduce((earlier, later) -> later)
-                .orElse(""),
-            false,
-            Cause.Kind.UNKNOWN);
+    int blamed = blamed(waits);
+    waits.set(blamed, waits.get(blamed).asBreak());
+    steps.addAll(waits);
+    HazardIdentity identity = new HazardIdentity(inquiry, process, names, sides);
+    Finding.Identity current = identity.current(rule);
     return new Finding(
         Verdict.HAZARD,
         rule,
         Evidence.PREDICTED,
-        Fingerprints.of(rule, names, details),
-        new Facts.Schedule(takes),
+        current.fingerprint(),
+        new Facts.Schedule(takes, sides),
         List.of(origin),
-        names,
+        current.participants(),
         actors,
-        Stream.concat(holds.stream(), waits.stream()).toList(),
+        steps,
         List.of(),
-        Runtimes.advice(toFix, situation, triggers),
-        Finding.Identity.of(
-            rule,
-            formerParticipants.isEmpty()
-                ? List.of(process.program())
-                : List.copyOf(formerParticipants),
-            details.stream()
-                .map(detail -> Fingerprints.withParts(detail, formerDetails))
-                .toList()));
+        Runtimes.advice(
+            culprit(sides.get(blamed), waits.get(blamed)), situation(rule, actors), triggers),
+        identity.released(rule),
+        null);
+  }
+
+  private Act waitOf(int index) {
+    Side side = sides.get(index);
+    Use wanted = side.wanted();
+    return wanted == null
+        ? new Act(
+            Act.Verb.WOULD_WAIT,
+            Resource.THREAD,
+            "",
+            sides.get((index + 1) % sides.size()).thread().tid())
+        : names.act(
+            isLinking(side.held(), wanted) ? Act.Verb.WOULD_WAIT_TO_LINK : Act.Verb.WOULD_WAIT,
+            wanted);
+  }
+
+  private List<Step> stepsToHold(int thread, Use held) {
+    Side side = sides.get(thread);
+    Act act = names.act(Act.Verb.TAKES, held);
+    List<Span> load = loadThatTook(side);
+    List<Step> steps = new ArrayList<>();
+    for (Span span : load) {
+      Subject subject = new Subject.InProgress(span.operation());
+      steps.add(
+          steps.isEmpty()
+              ? Step.of(thread, Step.Role.HOLDS, subject, act)
+              : Step.of(thread, Step.Role.CALLS, subject));
+    }
+    if (load.isEmpty()) {
+      Optional<Frame> inPlace =
+          Callsites.isScripts(side, held.site())
+              ? Callsites.script(side)
+              : held.site().java() != null
+                      && (Runtimes.isSupportClass(held.site().libraryName())
+                          || held.site().java().method().isEmpty())
+                  ? side.stack().stream()
+                      .filter(
+                          frame ->
+                              frame.module().equals(held.site().libraryName())
+                                  && !Stacks.isSupport(frame))
+                      .findFirst()
+                  : Optional.empty();
+      if (inPlace.isEmpty()) {
+        callerOf(thread, held.site()).ifPresent(steps::add);
+      }
+      steps.add(
+          inPlace
+              .map(frame -> step(thread, Step.Role.HOLDS, frame, act))
+              .orElseGet(() -> step(thread, Step.Role.HOLDS, held.site(), act)));
+    }
+    return steps;
+  }
+
+  /** The call by which other code entered the library or class of a site. */
+  private Optional<Step> callerOf(int thread, Place site) {
+    List<Frame> stack = sides.get(thread).stack();
+    List<Stacks.Segment> segments = Stacks.segments(stack);
+    String module = site.library() != null ? site.library().path() : site.libraryName();
+    for (int i = 0; i + 1 < segments.size(); i++) {
+      Frame caller = stack.get(segments.get(i + 1).innermost());
+      if (segments.get(i).module().equals(module)
+          && !caller.module().equals(module)
+          && !Runtimes.actsForScript(caller.module())) {
+        Step step = step(thread, Step.Role.CALLS, caller);
+        String callee = Names.plainFunction(Stacks.entryName(stack, segments.get(i)));
+        return Optional.of(
+            step.calling(
+                step.function(),
+                caller.language() == Language.JAVA ? Names.simple(module) + "." + callee : callee));
+      }
+    }
+    return Optional.empty();
+  }
+
+  // A Java site may be the JDK's, or the first line of the class that is waited for.
+  private Step waitStep(int thread, Act act) {
+    Side side = sides.get(thread);
+    boolean isInPlace =
+        Callsites.isScripts(side, side.site())
+            || (side.site().java() != null && act.verb() != Act.Verb.WOULD_WAIT_TO_LINK);
+    return Callsites.own(isInPlace ? side.stack() : List.of())
+        .map(frame -> step(thread, Step.Role.WAITS, frame, act))
+        .orElseGet(() -> step(thread, Step.Role.WAITS, side.site(), act));
+  }
+
+  private Step step(int thread, Step.Role role, Place site, Act act) {
+    Event.Symbol symbol = inquiry.symbol(site.call());
+    return Step.of(thread, role, new Subject.Code(site.libraryName()), act)
+        .in(Names.plainFunction(symbol.shownName()))
+        .at(symbol.file(), symbol.line());
+  }
+
+  private Step step(int thread, Step.Role role, Frame frame, Act... acts) {
+    String name = frame.isNative() ? process.nameOf(frame.module()) : frame.module();
+    return Step.of(thread, role, new Subject.Code(name), acts)
+        .in(Names.plainFunction(frame.shown().function()))
+        .at(frame.file(), frame.line());
+  }
+
+  /** The thread whose wait is to go. An interpreter waits only for its callers' sake. */
+  private int blamed(List<Step> waits) {
+    return Blame.heaviest(
+        sides.size(),
+        index ->
+            Runtimes.isInterpreter(nameOf(waits.get(index)))
+                ? Blame.NONE
+                : blameOf(sides.get(index)));
+  }
+
+  private Blame blameOf(Side side) {
+    Use held = side.held();
+    if (held == null || isLinking(held, side.wanted())) {
+      return Blame.NONE;
+    }
+    if (held.mode().isClassInitialisation() && !runsInitialiser(side, held)) {
+      return Blame.BY_CHANCE;
+    }
+    return Blame.forHolding(held.mode());
+  }
+
+  /**
+   * False for a thread that only used the class, and would have initialised it had it come first.
+   */
+  private boolean runsInitialiser(Side side, Use held) {
+    String name = names.label(held.lock(), Event.Symbol::name);
+    return pathOf(side)
+        .anyMatch(span -> span.activity() == Activity.CLASS_INIT && span.name().equals(name));
+  }
+
+  private static Stream<Span> pathOf(Side side) {
+    Span within = side.span();
+    return within == null ? Stream.empty() : within.path().stream();
+  }
+
+  private String culprit(Side side, Step wait) {
+    Use held = side.held();
+    if (held != null && held.mode().isClassInitialisation()) {
+      return names.label(held.lock(), Event.Symbol::name);
+    }
+    boolean loadsForJava = held != null && held.mode().kind() == Resource.Kind.GLOBAL_LOCK;
+    return pathOf(side)
+        .filter(span -> loadsForJava && span.activity() == Activity.JNI_ONLOAD)
+        .map(span -> span.operation().library())
+        .findFirst()
+        .or(() -> Optional.of(nameOf(wait)))
+        .filter(name -> !Runtimes.isInterpreter(name) && !Runtimes.isSupport(name))
+        .orElse("");
+  }
+
+  private static String nameOf(Step step) {
+    return step.subject() instanceof Subject.Code code ? code.name() : "";
+  }
+
+  private Situation situation(RuleId rule, List<Finding.Actor> actors) {
+    List<Act> awaited = actors.stream().map(Finding.Actor::doing).toList();
+    return new Situation(
+        rule,
+        false,
+        awaited.stream().map(Act::resource).toList(),
+        List.of(),
+        awaited.stream()
+            .filter(act -> act.resource().isClassInitialisation())
+            .map(Act::name)
+            .reduce((earlier, later) -> later)
+            .orElse(""),
+        sides.stream().anyMatch(side -> side.stack().stream().anyMatch(Frame::isScript)),
+        Cause.Kind.UNKNOWN);
   }
 }

@@ -129,9 +129,9 @@ final class Layout {
   private String calleeOf(Stacks.Segment segment, Stacks.@Nullable Segment inner) {
     String callee = frames.get(segment.innermost()).callee();
     if (callee.isEmpty() && inner != null) {
-      String simpleClassName = inner.module().substring(inner.module().lastIndexOf('.') + 1);
+
       callee =
-          (inner.entry().language() == Language.JAVA ? simpleClassName + "." : "")
+          (inner.entry().language() == Language.JAVA ? Names.simple(inner.module()) + "." : "")
               + inner.entry().function();
     }
     String plain = Names.plainFunction(callee);

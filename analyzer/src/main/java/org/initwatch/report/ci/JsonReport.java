@@ -7,8 +7,10 @@ import java.util.stream.IntStream;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.analysis.Job;
 import org.initwatch.analysis.RealNames;
+import org.initwatch.event.Event;
 import org.initwatch.explain.AdviceWords;
 import org.initwatch.explain.CauseWords;
+import org.initwatch.explain.ProofWords;
 import org.initwatch.explain.StepWords;
 import org.initwatch.explain.Summaries;
 import org.initwatch.finding.Facts;
@@ -80,6 +82,10 @@ public final class JsonReport {
     if (finding.facts() instanceof Facts.Stall stall) {
       json.object("cause", () -> cause(finding, stall));
     }
+    Event.Trial trial = finding.trial();
+    if (trial != null) {
+      json.object("proof", () -> proof(finding, trial));
+    }
     json.texts("triggers", AdviceWords.triggers(finding));
     json.objects("processes", finding.origins(), this::origin);
     json.objects("waitingRanks", Job.peersOf(finding, judgement.analysis()), this::peer);
@@ -89,7 +95,7 @@ public final class JsonReport {
   }
 
   private void cause(Finding finding, Facts.Stall stall) throws IOException {
-    json.text("kind", stall.cause().kind().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    json.text("kind", word(stall.cause().kind()));
     json.text("text", CauseWords.cause(finding, stall));
     json.textUnlessEmpty("ruledOut", CauseWords.ruledOut(finding, stall));
     json.objects(
@@ -103,8 +109,24 @@ public final class JsonReport {
         });
   }
 
+  private void proof(Finding finding, Event.Trial trial) throws IOException {
+    json.text("result", word(trial.attempt()));
+    json.textUnlessEmpty("text", ProofWords.result(finding));
+    json.number("runs", trial.runs());
+    json.flag("suppliedThread", trial.suppliedThread());
+    json.textUnlessEmpty("command", ProofWords.command(finding));
+    if (!ProofWords.remedy(finding).isEmpty()) {
+      json.text("workaround", word(trial.remedy()));
+      json.text("workaroundText", ProofWords.remedy(finding));
+    }
+  }
+
+  private static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
   private void workaround(Workaround workaround) throws IOException {
-    json.text("kind", workaround.kind().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    json.text("kind", word(workaround.kind()));
     json.text("name", workaround.name());
     json.textUnlessEmpty("value", workaround.value());
   }

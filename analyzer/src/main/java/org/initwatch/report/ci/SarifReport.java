@@ -41,7 +41,8 @@ public final class SarifReport {
   private void run() throws IOException {
     json.object("tool", () -> json.object("driver", this::driver));
     json.arrayOfOne("invocations", this::invocation);
-    json.objects("results", judgement.analysis().findings(), this::result);
+    // GitHub takes no notice of a suppression, and would open an alert for an accepted finding.
+    json.objects("results", findings(false).toList(), this::result);
   }
 
   private void driver() throws IOException {
@@ -65,14 +66,32 @@ public final class SarifReport {
     json.flag("executionSuccessful", true);
     json.objects(
         "toolExecutionNotifications",
-        Stream.concat(
-                judgement.analysis().gaps().stream().map(Headlines::describe),
-                judgement.unmatchedEntries().stream().map(judgement::describeUnmatched))
+        Stream.of(
+                judgement.analysis().gaps().stream()
+                    .map(gap -> new Notice("warning", Headlines.describe(gap))),
+                judgement.unmatchedEntries().stream()
+                    .map(entry -> new Notice("warning", judgement.describeUnmatched(entry))),
+                findings(true)
+                    .map(
+                        finding ->
+                            new Notice(
+                                "note",
+                                judgement.describeAccepted(finding)
+                                    + "; fingerprint "
+                                    + finding.fingerprint())))
+            .flatMap(notices -> notices)
             .toList(),
-        text -> {
-          json.text("level", "warning");
-          message("message", text);
+        notice -> {
+          json.text("level", notice.level);
+          message("message", notice.text);
         });
+  }
+
+  private record Notice(String level, String text) {}
+
+  private Stream<Finding> findings(boolean accepted) {
+    return judgement.analysis().findings().stream()
+        .filter(finding -> judgement.acceptedBy(finding).isEmpty() != accepted);
   }
 
   private void result(Finding finding) throws IOException {
@@ -88,14 +107,7 @@ public final class SarifReport {
             json.text("initwatch/v2", finding.fingerprint());
           }
         });
-    String acceptedBy = judgement.acceptedBy(finding);
-    json.objects(
-        "suppressions",
-        acceptedBy.isEmpty() ? List.<String>of() : List.of(acceptedBy),
-        place -> {
-          json.text("kind", "external");
-          json.text("justification", "Accepted by " + place);
-        });
+    json.texts("suppressions", List.of());
     List<Integer> threads = finding.steps().stream().map(Step::thread).distinct().toList();
     if (!threads.isEmpty()) {
       json.arrayOfOne(

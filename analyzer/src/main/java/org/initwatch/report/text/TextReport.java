@@ -13,6 +13,7 @@ import org.initwatch.event.Event;
 import org.initwatch.explain.AdviceWords;
 import org.initwatch.explain.CauseWords;
 import org.initwatch.explain.Explanation;
+import org.initwatch.explain.ProofWords;
 import org.initwatch.explain.StepWords;
 import org.initwatch.explain.Summaries;
 import org.initwatch.finding.Cause;
@@ -95,6 +96,11 @@ public final class TextReport {
     AdviceWords.triggers(finding).forEach(trigger -> field("Trigger", trigger));
     field("Fix", AdviceWords.fix(finding));
     field("Try now", AdviceWords.tryNow(finding));
+    field("Tried", ProofWords.remedy(finding));
+    field("Proof", ProofWords.result(finding));
+    if (!ProofWords.command(finding).isEmpty()) {
+      line(pad("Again", 10) + ProofWords.command(finding)); // In one line, to be copied.
+    }
     if (stall == null) {
       field("Why", Explanation.of(finding.rule()).meaning());
     } else {

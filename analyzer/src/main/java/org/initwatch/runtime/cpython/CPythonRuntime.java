@@ -30,6 +30,11 @@ public final class CPythonRuntime implements KnownRuntime {
   }
 
   @Override
+  public boolean makesForeignCalls(String fileName) {
+    return fileName.startsWith("libffi");
+  }
+
+  @Override
   public SourceRole roleOfScript(String file) {
     return PythonFiles.of(file).role();
   }

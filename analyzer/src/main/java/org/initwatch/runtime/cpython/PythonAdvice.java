@@ -31,7 +31,7 @@ final class PythonAdvice {
             .containsAll(List.of(Resource.Kind.CHILD, Resource.Kind.ROOM))) {
       return "read what the child sends before waiting for it: get() before join(), or communicate() in place of wait()";
     }
-    if (awaited.contains(PythonResources.GIL)) {
+    if (awaited.contains(PythonResources.GIL) && situation.rule() != RuleId.STATIC_GIVES_UP) {
       return aboutTheGil(situation);
     }
     if (awaited.contains(PythonResources.WORLD_STOP)) {
@@ -54,7 +54,8 @@ final class PythonAdvice {
 
   private static @Nullable String aboutTheGil(Situation situation) {
     List<Resource> awaited = situation.awaited();
-    if (awaited.contains(Resource.LOADER_LIST_LOCK) && situation.hasHappened()) {
+    if (awaited.contains(Resource.LOADER_LIST_LOCK)
+        && (situation.hasHappened() || situation.runsScript())) {
       return "run no Python code in a dl_iterate_phdr callback; read /proc/self/maps instead";
     }
     return awaited.contains(Resource.LOADER_LOCK)

@@ -54,7 +54,15 @@ final class PositionalLayouts {
           new Stored(Event.CrashedCall.class, "entry line file function"),
           new Stored(Event.LinkTarget.class, "start path"),
           new Stored(Event.ChildKilled.class, "child signal"),
-          new Stored(Event.HeldInLoad.class, "hold"));
+          new Stored(Event.HeldInLoad.class, "hold"),
+          new Stored(Event.Turn.class, "number known"),
+          new Stored(Event.NativeCallers.class, "returnAddress stack framePointer words"),
+          new Stored(Event.ScriptCallers.class, "calls"),
+          new Stored(Event.JavaCallers.class, "wanted sites"),
+          new Stored(Event.LockMade.class, "address generation site"),
+          new Stored(Event.InPosition.class, "party hasMet"),
+          new Stored(Event.ClassCycle.class, "outer inner closer sites"),
+          new Stored(Event.CalledFirst.class, ""));
 
   private static final List<Stored> PARTS =
       List.of(
