@@ -9,9 +9,9 @@ enum { LAUNCH_SLOTS = 512 };
 
 static struct launch {
     bool taken;
+    uint32_t clock;
     void *argument;
     struct thread_origin origin;
-    uint32_t clock;
     uint64_t lineage;
 } launches[LAUNCH_SLOTS];
 

@@ -7,6 +7,7 @@ import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.ClassFileVersion;
 import net.bytebuddy.asm.Advice;
 import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.scaffold.MethodGraph;
 import net.bytebuddy.dynamic.scaffold.TypeValidation;
 import net.bytebuddy.matcher.ElementMatchers;
 import net.bytebuddy.pool.TypePool;
@@ -42,6 +43,8 @@ public final class AdviceWeaver implements EntryWeaver {
     TypePool types = TypePool.Default.WithLazyResolution.of(locator);
     return new ByteBuddy(ClassFileVersion.JAVA_V17)
         .with(TypeValidation.DISABLED)
+        // The default would read the supertypes, which only the application's loader can find.
+        .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
         .decorate(types.describe(className).resolve(), locator)
         .visit(
             Advice.withCustomMapping()

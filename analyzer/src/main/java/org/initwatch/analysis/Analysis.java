@@ -80,7 +80,7 @@ public record Analysis(
     }
     return new Analysis(
         runs,
-        Trials.applied(runs, merged(Job.explained(runs, found))),
+        merged(Trials.applied(runs, Job.explained(runs, found))),
         merged(explanations),
         limits,
         new Unresolved(unresolved, stacks));

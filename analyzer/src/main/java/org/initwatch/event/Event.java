@@ -267,7 +267,7 @@ public sealed interface Event {
   record JavaCallers(long wanted, List<Long> sites) implements Event {}
 
   /** The {@link NativeCallers} of the request that a thread made at that time, unwound. */
-  record Unwound(int tid, long time, List<Frame> frames) implements Event {}
+  record Unwound(int ofThread, long takenAt, List<Frame> frames) implements Event {}
 
   /** The code at {@code site} initialised this lock. */
   record LockMade(long address, long generation, long site) implements Event {}
@@ -301,13 +301,10 @@ public sealed interface Event {
       String fingerprint,
       Attempt attempt,
       String deadlock,
+      int deadlockedProcess,
       int runs,
       boolean suppliedThread,
       Remedy remedy,
       String command)
-      implements Event {
-    public Trial with(Remedy other) {
-      return new Trial(fingerprint, attempt, deadlock, runs, suppliedThread, other, command);
-    }
-  }
+      implements Event {}
 }

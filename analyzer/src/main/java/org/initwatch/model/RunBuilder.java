@@ -54,7 +54,7 @@ public final class RunBuilder implements Consumer<Entry> {
       }
     } else if (event instanceof Event.Unwound stack) {
       if (retention.admits(History.SYMBOLS, 1 + stack.frames().size() / 4, 0)) {
-        run.stacks.put(new Run.StackKey(stack.tid(), stack.time()), stack.frames());
+        run.stacks.put(new Run.StackKey(stack.ofThread(), stack.takenAt()), stack.frames());
       }
     } else if (event instanceof Event.Trial trial) {
       if (retention.admits(History.SYMBOLS, 1, trial.command().length() / 16)) {

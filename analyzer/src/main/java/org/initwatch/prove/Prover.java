@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Attempt;
 import org.initwatch.event.Failure;
@@ -29,6 +30,7 @@ public final class Prover {
   private final PrintStream err;
   private final Runs runs;
   private final List<Suspect> suspects = new ArrayList<>();
+  private final Set<String> knownGaps = new HashSet<>();
 
   public Prover(Launcher launcher, Options options, List<String> command, PrintStream err) {
     this.launcher = launcher;
@@ -45,11 +47,13 @@ public final class Prover {
       LogFolders.remove(runs.folder());
       throw new Failure("the first run was not recorded, so there is nothing to prove");
     }
+    first.analysis().gaps().forEach(gap -> knownGaps.add(gap.text()));
     gather(first);
     // Each gets its likeliest plan before any gets a second, since the budget may not do for all.
     while (suspects.stream().anyMatch(Suspect::isOpen)) {
       suspects.stream().filter(Suspect::isOpen).toList().forEach(this::attempt);
     }
+    suspects.forEach(this::withdrawIfRepeated);
     suspects.forEach(suspect -> tryWorkaround(suspect, first));
     sumUp();
     return report(
@@ -93,10 +97,9 @@ public final class Prover {
       suspect.settle(launcher.isInterrupted() ? Attempt.INTERRUPTED : Attempt.OUT_OF_BUDGET);
     } else {
       say(
-          "[%d/%d] %s (way %d of %d; %d s left)"
+          "%s %s (way %d of %d; %d s left)"
               .formatted(
-                  suspects.indexOf(suspect) + 1,
-                  suspects.size(),
+                  numberOf(suspect),
                   Headlines.title(suspect.hazard),
                   suspect.runs() + 1,
                   suspect.planCount(),
@@ -105,10 +108,13 @@ public final class Prover {
       if (launcher.isInterrupted() && run.findings(Verdict.DEADLOCK).isEmpty()) {
         suspect.settle(Attempt.INTERRUPTED);
         run.discard();
-      } else if (!suspect.learn(run)) {
-        run.discard();
+      } else {
+        suspect.learn(run);
       }
       say(suspect.attempt() == Attempt.FORCED ? "    deadlocked" : "    not reproduced");
+      run.analysis().gaps().stream()
+          .filter(gap -> run.analysis().isWorthTelling(gap) && knownGaps.add(gap.text()))
+          .forEach(gap -> say("    " + Headlines.describe(gap)));
     }
   }
 
@@ -117,14 +123,40 @@ public final class Prover {
     return suspect.hazard.facts() instanceof Facts.ClassCycle cycle
         && suspects.stream()
             .filter(other -> other.hazard.rule() != RuleId.CLASS_CYCLE)
-            .filter(
-                other -> other.attempt() == Attempt.FORCED || other.attempt() == Attempt.ACCEPTED)
+            .filter(Suspect::isAccountedFor)
             .map(other -> Plans.classesOf(other.hazard))
             .anyMatch(
                 classes ->
                     classes.contains(cycle.outer())
                         && cycle.walks().stream()
                             .anyMatch(walk -> classes.contains(walk.cycle().inner())));
+  }
+
+  /** A second thread may run into another cycle on its way to the one that it was meant for. */
+  private void withdrawIfRepeated(Suspect suspect) {
+    Finding deadlock = suspect.deadlock();
+    if (suspect.hazard.rule() != RuleId.CLASS_CYCLE || deadlock == null) {
+      return;
+    }
+    Set<String> classes = Plans.classesOf(deadlock);
+    if (!classes.equals(Plans.classesOf(suspect.hazard))) {
+      suspects.stream()
+          .filter(other -> other.isAccountedFor() && classes.equals(Plans.classesOf(other.hazard)))
+          .findFirst()
+          .ifPresent(
+              other -> {
+                say(
+                    numberOf(suspect)
+                        + " ran into the cycle of "
+                        + numberOf(other)
+                        + ", which has to be fixed first.");
+                suspect.withdraw();
+              });
+    }
+  }
+
+  private String numberOf(Suspect suspect) {
+    return "[" + (suspects.indexOf(suspect) + 1) + "/" + suspects.size() + "]";
   }
 
   private boolean canGoOn() {

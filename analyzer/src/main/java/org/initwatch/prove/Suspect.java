@@ -1,5 +1,7 @@
 package org.initwatch.prove;
 
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -10,6 +12,7 @@ import org.initwatch.event.Printable;
 import org.initwatch.event.Remedy;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
+import org.initwatch.store.LogFolders;
 import org.jspecify.annotations.Nullable;
 
 /** One hazard, with the plans that are still to try and how far the others got. */
@@ -18,6 +21,7 @@ final class Suspect {
 
   final Finding hazard;
   private final List<Plan> plans;
+  private final List<Path> kept = new ArrayList<>();
   private int runs;
   private Attempt attempt = Attempt.LEFT_OUT;
   private boolean isSettled;
@@ -46,6 +50,11 @@ final class Suspect {
     return !isSettled;
   }
 
+  /** Whether it has been forced, or a review has accepted it. */
+  boolean isAccountedFor() {
+    return attempt == Attempt.FORCED || attempt == Attempt.ACCEPTED;
+  }
+
   Attempt attempt() {
     return attempt;
   }
@@ -71,8 +80,8 @@ final class Suspect {
     return deadlock;
   }
 
-  /** Takes the result of its next plan, and returns whether that run's log is worth keeping. */
-  boolean learn(Runs.Ended run) {
+  /** Takes the result of its next plan, and keeps that run's log only if it has a deadlock. */
+  void learn(Runs.Ended run) {
     List<Finding> deadlocks = run.findings(Verdict.DEADLOCK);
     Optional<Finding> forced =
         deadlocks.stream().filter(each -> hasHeldThread(each, run)).findFirst();
@@ -82,13 +91,25 @@ final class Suspect {
             : !deadlocks.isEmpty() ? Attempt.OTHER_DEADLOCK : howFar(run);
     if (now == Attempt.OUT_OF_BUDGET) {
       settle(now);
-      return false;
+      run.discard();
+      return;
     }
     runs++;
     attempt = now.compareTo(attempt) > 0 ? now : attempt;
     deadlock = forced.or(() -> deadlocks.stream().findFirst()).orElse(deadlock);
     isSettled = forced.isPresent() || runs == plans.size();
-    return !deadlocks.isEmpty();
+    if (deadlocks.isEmpty()) {
+      run.discard();
+    } else {
+      kept.add(run.folder());
+    }
+  }
+
+  /** For one whose deadlock is that of another hazard. */
+  void withdraw() {
+    kept.forEach(LogFolders::remove);
+    deadlock = null;
+    settle(Attempt.LEFT_OUT);
   }
 
   private static boolean hasHeldThread(Finding deadlock, Runs.Ended run) {
@@ -119,6 +140,7 @@ final class Suspect {
         hazard.fingerprint(),
         attempt,
         found == null ? "" : found.fingerprint(),
+        found == null ? 0 : found.origins().get(0).pid(),
         runs,
         lastPlan().suppliesThread(),
         remedy,

@@ -23,6 +23,7 @@ import org.initwatch.finding.Verdict;
 import org.initwatch.policy.Judgement;
 import org.initwatch.policy.Options;
 import org.initwatch.report.ci.JsonReport;
+import org.initwatch.report.text.TextReport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,9 +106,12 @@ class StoredFormatsTest {
               "participants",
               "breakHere",
               "stack")) {
-        // Those reports told the user to change the interpreter.
+        // Those reports told the user to change the interpreter, or a class for a JNI_OnLoad.
         boolean isCorrected =
-            field.equals("breakHere") && then.at("/findings/0/fix").asText().startsWith("python");
+            field.equals("breakHere")
+                && then.at("/findings/0/fix")
+                    .asText()
+                    .matches("python.*|.*no class from JNI_OnLoad.*");
         assertEquals(
             isCorrected, !then.findValues(field).equals(now.findValues(field)), run + " " + field);
       }
@@ -117,7 +121,7 @@ class StoredFormatsTest {
   @Test
   void aFormatOneLogThatIsCutGivesAGapAndOneThatSpansTwoDaysIsWhole() throws IOException {
     unpack("format-1");
-    List<Finding> expected = findings("run");
+    String expected = TextReport.of(analysis("run"), List.of());
     Path file =
         Stream.of(folder.resolve("run/queue").toFile().listFiles())
             .map(File::toPath)
@@ -133,7 +137,7 @@ class StoredFormatsTest {
 
     Files.write(
         file.resolveSibling("99991231F.cq4"), Arrays.copyOfRange(whole, last, last + whole.length));
-    assertEquals(expected, findings("run"));
+    assertEquals(expected, TextReport.of(analysis("run"), List.of()));
   }
 
   private Analysis analysis(String run) {

@@ -24,14 +24,17 @@ class ApplicationWeaverTest {
   void reportsEachMonitorOnEveryWayOut() throws Exception {
     assertEquals(1, call(Samples.NestedBlocks.class));
     assertEquals(
-        List.of("entering", "entering", "exited", "entering", "exited", "returning"),
+        List.of(
+            "made", "made", "entering", "entering", "exited", "entering", "exited", "returning"),
         WeavingLoader.calls);
   }
 
   @Test
   void anExceptionStillReleasesEveryMonitorAndReachesItsHandler() throws Exception {
     assertEquals("false false thrown", call(Samples.Throwing.class));
-    assertEquals(List.of("entering", "entering", "exited", "returning"), WeavingLoader.calls);
+    assertEquals(
+        List.of("made", "made", "entering", "entering", "exited", "returning"),
+        WeavingLoader.calls);
   }
 
   @Test
@@ -43,7 +46,7 @@ class ApplicationWeaverTest {
   @Test
   void aStampedLockIsLeftAlone() throws Exception {
     assertEquals(false, call(Samples.Stamped.class));
-    assertEquals(List.of("entering", "returning"), WeavingLoader.calls);
+    assertEquals(List.of("made", "entering", "returning"), WeavingLoader.calls);
   }
 
   @Test
@@ -70,8 +73,8 @@ class ApplicationWeaverTest {
   void aSubclassMadeByItsParentsInitialiserReportsItsUse() throws Exception {
     assertEquals(Samples.Child.class.getName(), call(Samples.Parent.class));
     assertEquals(
-        List.of("initialising", "using", "using", "initialised"),
-        WeavingLoader.calls.subList(0, 4));
+        List.of("initialising", "using", "using", "made", "initialised"),
+        WeavingLoader.calls.subList(0, 5));
   }
 
   @Test

@@ -74,7 +74,7 @@ public final class ClassCycles implements Rule {
         List.of(outer, inner),
         List.of(
             new Finding.Actor(walk.thread().tid(), walk.thread().name(), needsInner, ofFirst),
-            new Finding.Actor(0, "another", needsOuter, ofSecond)),
+            new Finding.Actor(0, "second", needsOuter, ofSecond)),
         List.of(
             Step.of(
                 0, Step.Role.HOLDS, new Subject.Code(outer), Act.of(Act.Verb.TAKES, CLASS, outer)),

@@ -201,6 +201,7 @@ public final class TextReport {
               .map(actor -> pad("  " + "-".repeat(COLUMN_WIDTH - 4), COLUMN_WIDTH))
               .collect(Collectors.joining()));
     }
+    ShortNames shortNames = new ShortNames(finding);
     List<Step> steps = new ArrayList<>(finding.steps());
     steps.sort(
         Comparator.comparing(
@@ -216,7 +217,7 @@ public final class TextReport {
               .strip();
       if (fits) {
         String indent = " ".repeat(2 + COLUMN_WIDTH * step.thread());
-        wrapped(indent, indent + "  ", text, COLUMN_WIDTH - 4);
+        wrapped(indent, indent + "  ", shortNames.in(text), COLUMN_WIDTH - 4);
         if (step.breakHere()) {
           line(indent + "  " + BREAK);
         }
@@ -260,13 +261,17 @@ public final class TextReport {
   private void wrapped(String first, String following, String text, int width) {
     String indent = first;
     String rest = text;
-    for (int cut;
-        rest.length() > width && (cut = rest.lastIndexOf(' ', width)) > 0;
-        indent = following) {
+    for (int cut; rest.length() > width && (cut = gapNear(rest, width)) > 0; indent = following) {
       line(indent + rest.substring(0, cut));
       rest = rest.substring(cut + 1);
     }
     line(indent + rest);
+  }
+
+  /** The last space that fits, or else the one after a word that does not. */
+  private static int gapNear(String text, int width) {
+    int before = text.lastIndexOf(' ', width);
+    return before > 0 ? before : text.indexOf(' ', width);
   }
 
   private static String pad(String text, int width) {

@@ -27,9 +27,11 @@ final class ThreadTitles {
     return actor.pid() + actor.name();
   }
 
-  /** Such as {@code Thread "app" (4121)}. */
+  /** Such as {@code Thread "app" (4121)}. One with no id is a thread that the run did not have. */
   static String plain(Finding.Actor actor) {
-    return "Thread \"" + actor.name() + "\" (" + actor.tid() + ")";
+    return actor.tid() == 0
+        ? "A second thread"
+        : "Thread \"" + actor.name() + "\" (" + actor.tid() + ")";
   }
 
   String of(Finding.Actor actor) {

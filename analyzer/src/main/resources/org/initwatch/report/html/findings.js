@@ -2,6 +2,9 @@ function findingCard(finding, [where, otherRanks, why]) {
   const fields = [
     ["Fix", finding.fix, "fix"],
     ["Try now", finding.tryNow],
+    ["Tried", finding.proof?.workaroundText],
+    ["Proof", finding.proof?.text],
+    ["Again", finding.proof?.command],
     ...finding.triggers.map(trigger => ["Trigger", trigger]),
     ["Links", finding.links.map(link => `${link.name} is ${link.realName}`).join("; ")],
     ["Other ranks", otherRanks],

@@ -93,17 +93,18 @@ class CiFormatsTest {
   }
 
   @Test
-  void sarifIsValidAndCarriesLevelsFingerprintsAndSuppressions() throws IOException {
+  void sarifIsValidAndHasNoResultForAnAcceptedFinding() throws IOException {
     JsonNode run = validSarif(MIXED);
 
     assertEquals(
-        List.of("error", "warning", "error", "warning"),
-        run.get("results").findValuesAsText("level"));
+        List.of("error", "error", "warning"), run.get("results").findValuesAsText("level"));
     assertEquals("aaaaaaaaaaa9", run.at("/results/0/partialFingerprints/initwatch~1v1").asText());
     assertEquals(0, run.at("/results/0/suppressions").size());
-    assertEquals("Accepted by known:1", run.at("/results/1/suppressions/0/justification").asText());
+    JsonNode notices = run.at("/invocations/0/toolExecutionNotifications");
+    assertEquals(List.of("warning", "note"), notices.findValuesAsText("level"));
+    assertTrue(notices.at("/1/message/text").asText().contains("known:1"), notices.toString());
     assertEquals(2, run.at("/results/0/codeFlows/0/threadFlows").size());
-    assertEquals(1, run.at("/invocations/0/toolExecutionNotifications").size());
+
     assertEquals("[]", validSarif(judge("hazard", "")).get("results").toString());
   }
 
