@@ -62,6 +62,7 @@ void gil_signalled(const void *condition, uintptr_t site)
         mutex_owner(&gil->switch_mutex) == self.tid && !thread_find((uintptr_t)gil)) {
         struct hold hold = hold_of(RESOURCE_GIL, gil, site);
         last_taken = gil;
+        thread_release(&gil->mutex); /* The fast path has noted it like any other. */
         order_request_made(hold);
         if (self.gil_round != gil_round && self.top == HOLDS_EMPTY) {
             self.gil_round = gil_round;

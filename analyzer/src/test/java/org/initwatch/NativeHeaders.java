@@ -21,7 +21,7 @@ public final class NativeHeaders {
   /** Fails unless each C expression has the value that Java has for it. */
   public static void assertAgree(Map<String, ? extends Number> expected) throws Exception {
     StringBuilder source =
-        new StringBuilder("#include \"journal/published.h\"\n#include \"thread/thread.h\"\n");
+        new StringBuilder("#include \"journal/published.h\"\n#include \"../forcing/plan.h\"\n");
     expected.forEach(
         (expression, value) ->
             source.append(

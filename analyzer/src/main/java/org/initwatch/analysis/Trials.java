@@ -10,16 +10,22 @@ import org.initwatch.model.Run;
 
 /** Joins what {@code prove} made of each hazard to the findings of its runs. */
 final class Trials {
-  private Trials() {}
+
+  private final List<Finding> findings;
+  private final List<Event.Trial> trials;
+
+  private Trials(List<Run> runs, List<Finding> findings) {
+
+    this.findings = findings;
+    this.trials = runs.stream().flatMap(run -> run.trials().stream()).toList();
+  }
 
   /** A hazard that was forced gives way to its deadlock. The order stays. */
   static List<Finding> applied(List<Run> runs, List<Finding> findings) {
-    List<Event.Trial> trials = runs.stream().flatMap(run -> run.trials().stream()).toList();
-    return findings.stream().flatMap(finding -> applied(trials, finding, findings)).toList();
+    return findings.stream().flatMap(new Trials(runs, findings)::applied).toList();
   }
 
-  private static Stream<Finding> applied(
-      List<Event.Trial> trials, Finding finding, List<Finding> all) {
+  private Stream<Finding> applied(Finding finding) {
     Event.Trial trial =
         trials.stream()
             .filter(each -> endedIn(each, finding) || isOf(each, finding))
@@ -28,12 +34,22 @@ final class Trials {
     if (trial == null) {
       return Stream.of(finding);
     }
+    boolean isForced = trial.attempt() == Attempt.FORCED;
+    if (endedIn(trial, finding)) {
+      return Stream.of((isForced ? withNamesOfHazard(finding, trial) : finding).after(trial));
+    }
     boolean givesWay =
-        isOf(trial, finding)
-            && (trial.attempt() == Attempt.LEFT_OUT
-                || (trial.attempt() == Attempt.FORCED
-                    && all.stream().anyMatch(other -> endedIn(trial, other))));
+        trial.attempt() == Attempt.LEFT_OUT
+            || (isForced && findings.stream().anyMatch(other -> endedIn(trial, other)));
     return givesWay ? Stream.empty() : Stream.of(finding.after(trial));
+  }
+
+  private Finding withNamesOfHazard(Finding deadlock, Event.Trial trial) {
+    return findings.stream()
+        .filter(each -> isOf(trial, each))
+        .findFirst()
+        .map(hazard -> ForcedNames.applied(deadlock, hazard))
+        .orElse(deadlock);
   }
 
   private static boolean isOf(Event.Trial trial, Finding finding) {

@@ -37,7 +37,7 @@ public final class NativeLibraries {
 
     String gnu_get_libc_version();
 
-    void free(Pointer memory);
+    void free(long memory);
   }
 
   /** From libstdc++. */
@@ -69,6 +69,20 @@ public final class NativeLibraries {
     int dwarf_lineno(long line, int[] number);
 
     @Nullable String dwarf_linesrc(long line, long time, long length);
+
+    int dwarf_getscopes(long[] die, long address, long[] scopes);
+
+    int dwarf_getscopes_die(long die, long[] scopes);
+
+    int dwarf_tag(long die);
+
+    long dwarf_attr(long die, int name, long[] attribute);
+
+    int dwarf_formudata(long[] attribute, long[] value);
+
+    int dwarf_getsrcfiles(long[] die, long[] files, long count);
+
+    @Nullable String dwarf_filesrc(long files, long index, long time, long length);
   }
 
   /** From NVIDIA's management library. Zero is success. */

@@ -47,7 +47,7 @@ public final class StepWords {
     String text = (step.function() + call(step.callee())).strip();
     for (Act act : step.acts()) {
       boolean isOfFunction = OF_THE_FUNCTION.contains(act.verb()) || text.equals(step.function());
-      text += (text.isEmpty() ? "" : isOfFunction ? " " : ", ") + of(act);
+      text += (text.isEmpty() ? "" : isOfFunction ? " " : ", ") + of(act.withoutTaker());
     }
     return text;
   }

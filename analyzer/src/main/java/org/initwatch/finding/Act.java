@@ -26,6 +26,10 @@ public record Act(Verb verb, Resource resource, String name, int number, Mark ma
   public record Mark(boolean isMaker, String code, String file, int line, int ordinal) {
     public static final Mark NONE = new Mark(false, "", "", 0, 0);
 
+    public boolean isTaker() {
+      return !isMaker && !code.isEmpty();
+    }
+
     public Mark numbered(int number) {
       return new Mark(isMaker, code, file, line, number);
     }
@@ -73,6 +77,13 @@ public record Act(Verb verb, Resource resource, String name, int number, Mark ma
     /** The same, in a look-up that a virtual machine makes for it. */
     WOULD_WAIT_TO_LINK,
     WOULD_WAIT_FOR_EVER
+  }
+
+  /** For a step, which says itself where the lock is taken. */
+  public Act withoutTaker() {
+    return mark.isTaker()
+        ? new Act(verb, resource, name, number, Mark.NONE.numbered(mark.ordinal))
+        : this;
   }
 
   public static Act of(Verb verb) {

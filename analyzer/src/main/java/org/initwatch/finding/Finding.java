@@ -99,6 +99,10 @@ public record Finding(
       this(tid, name, doing, stack, List.of(), 0, "");
     }
 
+    public Actor doing(Act other) {
+      return new Actor(tid, name, other, stack, holds, pid, program);
+    }
+
     public Actor in(int otherPid, String otherProgram) {
       return new Actor(tid, name, doing, stack, holds, otherPid, otherProgram);
     }
@@ -147,6 +151,23 @@ public record Finding(
         advice,
         formerView,
         proof);
+  }
+
+  public Finding withStory(List<Actor> otherThreads, List<Step> otherSteps) {
+    return new Finding(
+        severity,
+        rule,
+        evidence,
+        fingerprint,
+        facts,
+        origins,
+        participants,
+        otherThreads,
+        otherSteps,
+        bystanders,
+        advice,
+        formerView,
+        trial);
   }
 
   private Finding with(Facts otherFacts, List<Origin> all) {

@@ -49,6 +49,10 @@ public record Step(
         thread, role, subject, function, callee, acts, sourceFile, sourceLine, breakHere);
   }
 
+  public Step with(List<Act> others) {
+    return new Step(thread, role, subject, function, callee, others, file, line, breakHere);
+  }
+
   public Step asBreak() {
     return new Step(thread, role, subject, function, callee, acts, file, line, true);
   }

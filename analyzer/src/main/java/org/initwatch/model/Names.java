@@ -65,6 +65,11 @@ public final class Names {
     return className.substring(className.lastIndexOf('.') + 1);
   }
 
+  /** Whether a source file is a header of the C++ library. */
+  public static boolean isStandardHeader(String file) {
+    return file.contains("/include/") && file.contains("/c++/");
+  }
+
   public static boolean isShim(String path) {
     return fileName(path).startsWith("libinitwatch");
   }

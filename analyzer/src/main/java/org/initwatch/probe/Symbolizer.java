@@ -1,8 +1,5 @@
 package org.initwatch.probe;
 
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import jnr.ffi.Pointer;
 import org.initwatch.binary.ElfFile;
@@ -18,15 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Demangles names and finds source lines, where libstdc++ and libdw are there to do it. */
 public final class Symbolizer implements AutoCloseable {
-  private static final int READ_ONLY_CLOSE_ON_EXEC = 0x80000;
-
-  private final Map<Path, DebugFile> debugFiles = new HashMap<>();
-
-  private record DebugFile(int descriptor, long dwarf) {}
-
-  private record SourceLine(String file, int number) {
-    static final SourceLine UNKNOWN = new SourceLine("", 0);
-  }
+  private final SourceLines lines = new SourceLines();
 
   /** The symbol and source line of an offset in an object. */
   public Event.Symbol symbol(LoadedObject object, long offset) {
@@ -62,7 +51,7 @@ public final class Symbolizer implements AutoCloseable {
       return name;
     }
     String text = readable.getString(0);
-    Objects.requireNonNull(NativeLibraries.c()).free(readable);
+    Objects.requireNonNull(NativeLibraries.c()).free(readable.address());
     return text;
   }
 
@@ -72,62 +61,23 @@ public final class Symbolizer implements AutoCloseable {
     boolean asksDebugFile = !Runtimes.isSupportLibrary(object.path());
     String debugName =
         asksDebugFile && ownName.isEmpty() ? demangle(object.debug().nameAt(named)) : "";
-    SourceLine own =
+    SourceLines.Line own =
         object.elf().hasLineTable() && !Names.isShim(object.path())
-            ? lineAt(object.file(), offset)
-            : SourceLine.UNKNOWN;
-    SourceLine line =
-        asksDebugFile && own.file.isEmpty() ? lineAt(object.debug().file(), offset) : own;
+            ? lines.at(object.file(), offset)
+            : SourceLines.Line.UNKNOWN;
+    SourceLines.Line line =
+        asksDebugFile && own.file().isEmpty() ? lines.at(object.debug().file(), offset) : own;
     return new Event.Symbol(
         object.path(),
         offset,
         ownName,
-        line.file,
-        line.number,
+        line.file(),
+        line.number(),
         new FromDebugFile(debugName, !line.equals(own)));
-  }
-
-  private SourceLine lineAt(@Nullable Path file, long offset) {
-    NativeLibraries.Dwarf dw = file == null ? null : NativeLibraries.dwarf();
-    if (file == null || dw == null) {
-      return SourceLine.UNKNOWN;
-    }
-    long line =
-        findLine(dw, debugFiles.computeIfAbsent(file, unused -> open(dw, file)).dwarf, offset);
-    int[] number = new int[1];
-    String source =
-        line == 0 || dw.dwarf_lineno(line, number) != 0 ? null : dw.dwarf_linesrc(line, 0, 0);
-    return source == null ? SourceLine.UNKNOWN : new SourceLine(source, number[0]);
-  }
-
-  private static DebugFile open(NativeLibraries.Dwarf dw, Path file) {
-    int descriptor =
-        Objects.requireNonNull(NativeLibraries.c()).open(file.toString(), READ_ONLY_CLOSE_ON_EXEC);
-    return new DebugFile(descriptor, descriptor < 0 ? 0 : dw.dwarf_begin(descriptor, 0));
-  }
-
-  // By compilation unit, since clang writes no address index.
-  private static long findLine(NativeLibraries.Dwarf dw, long dwarf, long address) {
-    long[] next = new long[1];
-    long[] headerSize = new long[1];
-    long[] unit = new long[8];
-    for (long at = 0;
-        dwarf != 0 && dw.dwarf_nextcu(dwarf, at, next, headerSize, 0, 0, 0) == 0;
-        at = next[0]) {
-      if (dw.dwarf_offdie(dwarf, at + headerSize[0], unit) != 0
-          && dw.dwarf_haspc(unit, address) == 1) {
-        return dw.dwarf_getsrc_die(unit, address);
-      }
-    }
-    return 0;
   }
 
   @Override
   public void close() {
-    for (DebugFile file : debugFiles.values()) {
-      Objects.requireNonNull(NativeLibraries.dwarf()).dwarf_end(file.dwarf);
-      Objects.requireNonNull(NativeLibraries.c()).close(file.descriptor);
-    }
-    debugFiles.clear();
+    lines.close();
   }
 }

@@ -1,5 +1,6 @@
 package org.initwatch.prove;
 
+import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 import org.initwatch.model.JavaSite;
 import org.initwatch.model.Library;
@@ -11,6 +12,7 @@ import org.initwatch.model.ThreadHistory;
 /** Names for code, locks and threads that hold from run to run. {@code plan.c} makes the same. */
 final class Keys {
   private static final long FIRST_LINEAGE = 1;
+  private static final long IN_NO_OBJECT = 1;
   private static final int LINEAGE_LIMIT = 100;
 
   private Keys() {}
@@ -37,9 +39,16 @@ final class Keys {
 
   /** An object's lock goes by the object's class. */
   static long of(LockOrder.Lock lock) {
-    return lock.type().kind() == Resource.Kind.OBJECT_LOCK
-        ? lock.place().address() >>> 32
-        : lock.type().isLoaderLock() || lock.place().java() != null ? 0 : of(lock.place());
+    Place place = lock.place();
+    if (lock.type().kind() == Resource.Kind.OBJECT_LOCK) {
+      return place.address() >>> 32;
+    }
+    if (lock.type().isLoaderLock()
+        || place.java() != null
+        || lock.type().language() == Language.JAVA) {
+      return 0;
+    }
+    return place.library() == null ? IN_NO_OBJECT : of(place);
   }
 
   /** From the line of threads that created this one, and which of its creations each was. */

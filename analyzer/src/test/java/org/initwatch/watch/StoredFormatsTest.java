@@ -97,15 +97,12 @@ class StoredFormatsTest {
       Analysis one = Analysis.of(StoredRuns.readAll(List.of(run), unused -> {}));
       JsonNode then = new ObjectMapper().readTree(run.resolve("report.json").toFile());
       JsonNode now = new ObjectMapper().readTree(JsonReport.of(new Judgement(one, options)));
+      assertEquals(
+          then.findValuesAsText("fingerprint"),
+          one.findings().stream().map(finding -> finding.formerView().fingerprint()).toList(),
+          run.toString());
       for (String field :
-          List.of(
-              "severity",
-              "rule",
-              "fingerprint",
-              "evidence",
-              "participants",
-              "breakHere",
-              "stack")) {
+          List.of("severity", "rule", "evidence", "participants", "breakHere", "stack")) {
         // Those reports told the user to change the interpreter, or a class for a JNI_OnLoad.
         boolean isCorrected =
             field.equals("breakHere")

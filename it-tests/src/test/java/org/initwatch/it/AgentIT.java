@@ -142,6 +142,7 @@ class AgentIT {
                 "-XX:-TieredCompilation",
                 "-XX:CompileCommand=compileonly,Healthy::payBehind",
                 "-XX:CompileCommand=compileonly,Account::*",
+                "-XX:CompileCommand=dontinline,Account::*",
                 "-XX:+PrintCompilation",
                 "-Xlog:monitormismatch"));
     assertContains(run.result().out(), "Healthy::payBehind (", "Account::pay (");

@@ -45,6 +45,7 @@ public final class Benchmark {
     rows.put("processes", benchmark::processes);
     rows.put("idle", benchmark::idle);
     rows.put("latency", benchmark::latency);
+    rows.put("prove", benchmark::prove);
     rows.put("analyze", benchmark::analyze);
     rows.put("ranks", benchmark::ranks);
     try {
@@ -203,6 +204,20 @@ public final class Benchmark {
     String[] fields =
         Files.readString(process.resolve("stat")).replaceFirst(".*\\) ", "").split(" ", -1);
     return Long.parseLong(fields[11]) + Long.parseLong(fields[12]);
+  }
+
+  private void prove() throws Exception {
+    for (String name : List.of("orders-to-force/mutexes", "jvm-class-cycle-entries/call")) {
+      Case small = Case.named(name);
+      small.folder();
+      List<Double> seconds = new ArrayList<>();
+      for (int i = 0; i < 5; i++) {
+        long start = System.nanoTime();
+        Proof.of(scratch, small).assertForced();
+        seconds.add((System.nanoTime() - start) / 1e9);
+      }
+      System.out.printf("prove %s: %.1f s at worst%n", name, Collections.max(seconds));
+    }
   }
 
   private void latency() throws Exception {

@@ -83,6 +83,10 @@ record Case(String name, String run, JsonNode description) {
     return spec().get("expect").asText();
   }
 
+  boolean isToBeProved() {
+    return expectedVerdict().endsWith("proved");
+  }
+
   List<String> expectedNames() {
     return Product.texts(spec().path("names"));
   }

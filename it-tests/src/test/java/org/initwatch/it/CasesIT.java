@@ -31,7 +31,12 @@ class CasesIT {
   @TempDir Path scratch;
 
   static Stream<Case> cases() throws IOException {
-    return Case.all().stream().filter(each -> !each.needsConda() && !LONG.contains(each.name()));
+    return toRun().filter(each -> !each.needsConda() && !LONG.contains(each.name()));
+  }
+
+  /** ProveIT has the others. */
+  private static Stream<Case> toRun() throws IOException {
+    return Case.all().stream().filter(each -> !each.isToBeProved());
   }
 
   static Stream<Case> longCases() throws IOException {

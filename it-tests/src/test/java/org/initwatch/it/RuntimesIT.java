@@ -147,6 +147,7 @@ class RuntimesIT {
     Product.Result result = runWithLibcxx("mutexes_in_opposite_orders");
 
     assertSays(66, result, "HAZARD lock-order", "libllvm_scenarios.so: pool_then_stream");
-    assertFalse(result.err().contains("libc++"), result.toString());
+    String story = result.err().substring(0, result.err().indexOf("Evidence"));
+    assertFalse(story.contains("libc++") || story.contains("__mutex"), result.toString());
   }
 }

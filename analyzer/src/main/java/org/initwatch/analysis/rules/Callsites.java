@@ -2,6 +2,7 @@ package org.initwatch.analysis.rules;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.initwatch.event.Frame;
 import org.initwatch.finding.Side;
 import org.initwatch.model.Place;
@@ -11,7 +12,15 @@ import org.initwatch.runtime.Stacks;
 
 /** Finds the code that a side of a hazard acts for, where a runtime made the call in its place. */
 final class Callsites {
+  private static final Pattern WRAPPER =
+      Pattern.compile("__(gthread|glibcxx|libcpp).*|([\\w:]+ )?std::.*");
+
   private Callsites() {}
+
+  /** Without optimisation, every lock of a C++ program is taken in one of these. */
+  static boolean isWrapper(String function) {
+    return WRAPPER.matcher(function).matches();
+  }
 
   /** Whether the call at a site is really that of a script on the side's stack. */
   static boolean isScripts(Side side, Place site) {
@@ -45,7 +54,9 @@ final class Callsites {
         .filter(
             frame ->
                 !Stacks.isSupport(frame)
-                    && !(frame.isNative() && Runtimes.actsForScript(frame.module())))
+                    && !(frame.isNative()
+                        && (Runtimes.actsForScript(frame.module())
+                            || isWrapper(frame.shown().function()))))
         .findFirst();
   }
 }

@@ -5,7 +5,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.regex.Pattern;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
@@ -25,9 +24,6 @@ import org.initwatch.runtime.Runtimes;
  * The participants and fingerprint of a predicted cycle, and those that the first release gave it.
  */
 final class HazardIdentity {
-  /** Without optimisation, every lock of a C++ program is taken in one of these. */
-  private static final Pattern WRAPPER =
-      Pattern.compile("|(std::)?__(gthread|glibcxx|libcpp).*|std::.*");
 
   private final Inquiry inquiry;
   private final ProcessImage process;
@@ -137,7 +133,7 @@ final class HazardIdentity {
     String function = Runtimes.isInterpreter(use.site().libraryName()) ? "" : function(use.site());
     return use.equals(side.wanted())
             && use.site().library() != null
-            && WRAPPER.matcher(function).matches()
+            && (function.isEmpty() || Callsites.isWrapper(function))
         ? nearestNamed(side.stack(), use.site().library())
         : function;
   }
@@ -146,7 +142,7 @@ final class HazardIdentity {
     return stack.stream()
         .filter(frame -> frame.module().equals(library.path()))
         .map(frame -> Names.plainFunction(frame.function()))
-        .filter(function -> !WRAPPER.matcher(function).matches())
+        .filter(function -> !function.isEmpty() && !Callsites.isWrapper(function))
         .findFirst()
         .orElse("");
   }

@@ -1,6 +1,7 @@
 package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.initwatch.event.Event;
 import org.initwatch.event.Resource;
@@ -26,6 +26,7 @@ import org.initwatch.runtime.Runtimes;
 final class LockNames {
   private final Inquiry inquiry;
   private final ProcessImage process;
+  private final List<Side> sides;
   private final Map<Lock, List<Use>> uses = new LinkedHashMap<>();
   private final Map<Lock, Name> shown = new HashMap<>();
 
@@ -34,19 +35,18 @@ final class LockNames {
   LockNames(Inquiry inquiry, ProcessImage process, List<Side> sides) {
     this.inquiry = inquiry;
     this.process = process;
+    this.sides = sides;
     Stream.concat(sides.stream().map(Side::held), sides.stream().map(Side::wanted))
         .filter(Objects::nonNull)
         .forEach(use -> uses.computeIfAbsent(use.lock(), unused -> new ArrayList<>()).add(use));
-    Map<Name, List<Lock>> alike =
-        uses.keySet().stream().collect(Collectors.groupingBy(this::nameOf));
-    alike.forEach(
-        (name, locks) -> {
-          for (int i = 0; i < locks.size(); i++) {
-            shown.put(
-                locks.get(i),
-                new Name(name.type, name.text, name.mark.numbered(locks.size() > 1 ? i + 1 : 0)));
-          }
-        });
+    List<Name> names = uses.keySet().stream().map(this::nameOf).toList();
+    int numbered = 0;
+    for (Lock lock : uses.keySet()) {
+      Name name = nameOf(lock);
+      boolean needsNumber = name.mark.isTaker() || Collections.frequency(names, name) > 1;
+      shown.put(
+          lock, new Name(name.type, name.text, name.mark.numbered(needsNumber ? ++numbered : 0)));
+    }
   }
 
   Act act(Act.Verb verb, Use use) {
@@ -107,8 +107,20 @@ final class LockNames {
     if (lock.place().library() != null) {
       return new Name(lock.type(), offsetOf(lock.place()), Act.Mark.NONE);
     }
-    Place taker = Objects.requireNonNull(uses.get(lock)).get(0).site();
-    return new Name(lock.type(), label, markAt(maker != null ? maker : taker, maker != null));
+    if (maker != null) {
+      return new Name(lock.type(), label, markAt(maker, true));
+    }
+    Act.Mark taker = markAt(Objects.requireNonNull(uses.get(lock)).get(0).site(), false);
+    return new Name(lock.type(), label, Callsites.isWrapper(taker.code()) ? askerOf(lock) : taker);
+  }
+
+  private Act.Mark askerOf(Lock lock) {
+    return sides.stream()
+        .filter(side -> side.wanted() != null && side.wanted().lock().equals(lock))
+        .flatMap(side -> Callsites.own(side.stack()).stream())
+        .map(frame -> new Act.Mark(false, Names.plainFunction(frame.shown().function()), "", 0, 0))
+        .findFirst()
+        .orElse(Act.Mark.NONE);
   }
 
   private Act.Mark markAt(Place site, boolean isMaker) {

@@ -23,7 +23,8 @@ public final class LockOrderInversion implements Rule {
     }
     CycleSearch search =
         new CycleSearch(
-            order.requests(), cycle -> !mayBeReuse(cycle) && !hasHandOver(order, cycle));
+            order.requests(),
+            cycle -> !mayBeReuse(inquiry, process, cycle) && !hasHandOver(order, cycle));
     if (search.gaveUp()) {
       inquiry.noteLimit(
           "the lock orders of " + process.program() + " were too tangled to search to the end");
@@ -36,7 +37,7 @@ public final class LockOrderInversion implements Rule {
 
   // A std::mutex has no init or destroy call, so freed objects that are allocated again in the
   // other order look like an inversion, always within one piece of code.
-  private static boolean mayBeReuse(List<Edge> cycle) {
+  private static boolean mayBeReuse(Inquiry inquiry, ProcessImage process, List<Edge> cycle) {
     long places =
         cycle.stream()
             .map(edge -> List.of(edge.held().site(), edge.request().wanted().site()))
@@ -49,7 +50,23 @@ public final class LockOrderInversion implements Rule {
                 lock ->
                     lock.type().kind() == Resource.Kind.LOCK
                         && lock.generation() == 0
-                        && lock.place().library() == null);
+                        && lock.place().library() == null)
+        && !differsBehindWrapper(inquiry, process, cycle);
+  }
+
+  /** Where one function takes all locks, only its callers tell the pieces of code apart. */
+  private static boolean differsBehindWrapper(
+      Inquiry inquiry, ProcessImage process, List<Edge> cycle) {
+    Edge first = cycle.get(0);
+    return first.held().site().equals(first.request().wanted().site())
+        && cycle.stream()
+                .map(
+                    edge -> inquiry.callers(process, process.lockOrder().callersOf(edge.request())))
+                .flatMap(stack -> Callsites.own(stack).stream())
+                .map(frame -> List.of(frame.module(), frame.offset()))
+                .distinct()
+                .count()
+            > 1;
   }
 
   /** Whether one of two threads works only while the other, which started it, waits for it. */

@@ -21,6 +21,7 @@ import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Subject;
 import org.initwatch.finding.Verdict;
+import org.initwatch.model.JavaSite;
 import org.initwatch.model.LockOrder.Request;
 import org.initwatch.model.LockOrder.Use;
 import org.initwatch.model.Names;
@@ -147,28 +148,34 @@ final class Schedule {
               : Step.of(thread, Step.Role.CALLS, subject));
     }
     if (load.isEmpty()) {
-      Optional<Frame> inPlace =
-          Callsites.isScripts(side, held.site())
-              ? Callsites.script(side)
-              : held.site().java() != null
-                      && (Runtimes.isSupportClass(held.site().libraryName())
-                          || held.site().java().method().isEmpty())
-                  ? side.stack().stream()
-                      .filter(
-                          frame ->
-                              frame.module().equals(held.site().libraryName())
-                                  && !Stacks.isSupport(frame))
-                      .findFirst()
-                  : Optional.empty();
-      if (inPlace.isEmpty()) {
-        callerOf(thread, held.site()).ifPresent(steps::add);
+      Optional<Frame> holder = holderInPlaceOf(side, held.site());
+      if (holder.isPresent()) {
+        return List.of(step(thread, Step.Role.HOLDS, holder.orElseThrow(), act));
       }
+      callerOf(thread, held.site()).ifPresent(steps::add);
       steps.add(
-          inPlace
-              .map(frame -> step(thread, Step.Role.HOLDS, frame, act))
-              .orElseGet(() -> step(thread, Step.Role.HOLDS, held.site(), act)));
+          isWrapper(held.site())
+              ? Step.of(thread, Step.Role.HOLDS, new Subject.Code(held.site().libraryName()), act)
+              : step(thread, Step.Role.HOLDS, held.site(), act));
     }
     return steps;
+  }
+
+  /** For a site that is a runtime's, or that names only a class. */
+  private static Optional<Frame> holderInPlaceOf(Side side, Place site) {
+    if (Callsites.isScripts(side, site)) {
+      return Callsites.script(side);
+    }
+    JavaSite java = site.java();
+    return java == null || !java.method().isEmpty()
+        ? Optional.empty()
+        : side.stack().stream()
+            .filter(frame -> frame.module().equals(site.libraryName()) && !Stacks.isSupport(frame))
+            .findFirst();
+  }
+
+  private boolean isWrapper(Place site) {
+    return site.java() == null && Callsites.isWrapper(inquiry.symbol(site.call()).shownName());
   }
 
   /** The call by which other code entered the library or class of a site. */
@@ -197,6 +204,7 @@ final class Schedule {
     Side side = sides.get(thread);
     boolean isInPlace =
         Callsites.isScripts(side, side.site())
+            || isWrapper(side.site())
             || (side.site().java() != null && act.verb() != Act.Verb.WOULD_WAIT_TO_LINK);
     return Callsites.own(isInPlace ? side.stack() : List.of())
         .map(frame -> step(thread, Step.Role.WAITS, frame, act))
