@@ -101,8 +101,13 @@ class StoredFormatsTest {
           then.findValuesAsText("fingerprint"),
           one.findings().stream().map(finding -> finding.formerView().fingerprint()).toList(),
           run.toString());
-      for (String field :
-          List.of("severity", "rule", "evidence", "participants", "breakHere", "stack")) {
+      assertEquals(
+          then.findValues("participants").stream()
+              .map(names -> names.valueStream().map(JsonNode::asText).toList())
+              .toList(),
+          one.findings().stream().map(finding -> finding.formerView().participants()).toList(),
+          run.toString());
+      for (String field : List.of("severity", "rule", "evidence", "breakHere", "stack")) {
         // Those reports told the user to change the interpreter, or a class for a JNI_OnLoad.
         boolean isCorrected =
             field.equals("breakHere")

@@ -62,6 +62,9 @@ public final class JsonReport {
     json.text("severity", finding.severity().word());
     json.text("rule", finding.rule().id());
     json.text("fingerprint", finding.fingerprint());
+    if (!finding.formerView().fingerprint().equals(finding.fingerprint())) {
+      json.text("formerFingerprint", finding.formerView().fingerprint());
+    }
     json.text("evidence", finding.evidence().word());
     json.textUnlessEmpty("acceptedBy", judgement.acceptedBy(finding));
     json.text("summary", Summaries.of(finding));
