@@ -116,6 +116,7 @@
                   <artifact>org.initwatch:*</artifact>
                   <excludes>
                     <exclude>org/initwatch/installation/**</exclude>
+                    <exclude>org/initwatch/agent/record/Stable.class</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -145,6 +146,10 @@
                   <shadedPattern>java.lang.InitwatchHooks</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.initwatch.agent.record.Stable</pattern>
+                  <shadedPattern>jdk.internal.vm.annotation.Stable</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.initwatch.agent.Proofs</pattern>
                   <shadedPattern>java.lang.InitwatchProofs</shadedPattern>
                 </relocation>
@@ -165,6 +170,7 @@
                     <exclude>org/initwatch/agent/Proofs.class</exclude>
                     <exclude>org/initwatch/agent/prove/**</exclude>
                     <exclude>org/initwatch/holds/**</exclude>
+                    <exclude>org/initwatch/agent/record/Stable.class</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -183,6 +189,10 @@
                 <relocation>
                   <pattern>org.initwatch.agent.Hooks</pattern>
                   <shadedPattern>java.lang.InitwatchHooks</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.initwatch.agent.record.Stable</pattern>
+                  <shadedPattern>jdk.internal.vm.annotation.Stable</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

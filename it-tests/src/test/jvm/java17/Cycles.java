@@ -103,6 +103,14 @@ class Cycles {
     }
   }
 
+  static void throughAClassThatItsJarHides() {
+    named("shapes.Codec");
+  }
+
+  static void throughAHiddenClassThatItsJarUsesElsewhere() {
+    named("shapes.Shape");
+  }
+
   static void throughClassesThatNobodyElseCanName() {
     System.out.println(Sealed.ANONYMOUS != Sealed.PRIVATE ? Mode.FAST : null);
   }

@@ -8,6 +8,7 @@ import org.initwatch.agent.record.Joins;
 import org.initwatch.agent.record.Loads;
 import org.initwatch.agent.record.Locks;
 import org.initwatch.agent.record.Shim;
+import org.initwatch.agent.record.StaticField;
 import org.initwatch.agent.record.Tests;
 import org.jspecify.annotations.Nullable;
 
@@ -144,7 +145,9 @@ public final class Hooks {
 
   public static void read(int field) {
     try {
-      ClassUses.read(field);
+      if (!StaticField.isSettled(field)) {
+        ClassUses.read(field);
+      }
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       failed(e);
     }

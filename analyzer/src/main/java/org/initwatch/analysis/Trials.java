@@ -48,7 +48,7 @@ final class Trials {
     return findings.stream()
         .filter(each -> isOf(trial, each))
         .findFirst()
-        .map(hazard -> ForcedNames.applied(deadlock, hazard))
+        .map(hazard -> ForcedDeadlock.applied(deadlock, hazard))
         .orElse(deadlock);
   }
 

@@ -10,6 +10,8 @@ public enum Attempt {
   FIRST_RUN_HUNG,
   INTERRUPTED,
   OUT_OF_BUDGET,
+  /** The command did not come to any place, and ended in another way than the first time. */
+  NOT_REPEATABLE,
   /** A thread did not come to its place. */
   NEVER_IN_POSITION,
   NEVER_TOGETHER,
@@ -22,6 +24,6 @@ public enum Attempt {
   HAPPENED;
 
   public boolean wasTried() {
-    return compareTo(NEVER_IN_POSITION) >= 0;
+    return compareTo(NOT_REPEATABLE) >= 0;
   }
 }

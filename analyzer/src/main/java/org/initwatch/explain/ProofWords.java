@@ -22,7 +22,10 @@ public final class ProofWords {
           "not tried: it depends on which libraries are loaded, and no delay can bring it about";
       case FIRST_RUN_HUNG -> "not tried: the first run did not get to its end";
       case INTERRUPTED -> "not tried: prove was interrupted";
-      case OUT_OF_BUDGET -> "not tried: --budget was used up";
+      case OUT_OF_BUDGET -> "not tried: --budget had no room for another run";
+      case NOT_REPEATABLE ->
+          failed
+              + "the command ended with another status before any thread was held. It must give the same result each time, and input from a pipe or a terminal is not repeated";
       case NEVER_IN_POSITION ->
           failed
               + "a thread never came to its place, so the program does not always take this order";

@@ -153,7 +153,7 @@ public record Finding(
         proof);
   }
 
-  public Finding withStory(List<Actor> otherThreads, List<Step> otherSteps) {
+  public Finding retold(Advice otherAdvice, List<Actor> otherThreads, List<Step> otherSteps) {
     return new Finding(
         severity,
         rule,
@@ -165,7 +165,7 @@ public record Finding(
         otherThreads,
         otherSteps,
         bystanders,
-        advice,
+        otherAdvice,
         formerView,
         trial);
   }

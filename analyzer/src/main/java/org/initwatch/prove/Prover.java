@@ -30,6 +30,7 @@ public final class Prover {
   private final PrintStream err;
   private final Runs runs;
   private final List<Suspect> suspects = new ArrayList<>();
+  private int firstStatus;
   private final Set<String> knownGaps = new HashSet<>();
 
   public Prover(Launcher launcher, Options options, List<String> command, PrintStream err) {
@@ -47,6 +48,7 @@ public final class Prover {
       LogFolders.remove(runs.folder());
       throw new Failure("the first run was not recorded, so there is nothing to prove");
     }
+    firstStatus = first.status();
     first.analysis().gaps().forEach(gap -> knownGaps.add(gap.text()));
     gather(first);
     // Each gets its likeliest plan before any gets a second, since the budget may not do for all.
@@ -54,7 +56,7 @@ public final class Prover {
       suspects.stream().filter(Suspect::isOpen).toList().forEach(this::attempt);
     }
     suspects.forEach(this::withdrawIfRepeated);
-    suspects.forEach(suspect -> tryWorkaround(suspect, first));
+    suspects.forEach(this::tryWorkaround);
     sumUp();
     return report(
         runs.conclude(first, suspects.stream().map(each -> each.trial(command)).toList()));
@@ -87,6 +89,8 @@ public final class Prover {
     } else if (only != null
         && suspects.stream().allMatch(each -> each.attempt() == Attempt.LEFT_OUT)) {
       say("this run did not show the hazard " + only + ".");
+    } else if (suspects.isEmpty()) {
+      say("this run showed no hazard to try.");
     }
   }
 
@@ -109,7 +113,7 @@ public final class Prover {
         suspect.settle(Attempt.INTERRUPTED);
         run.discard();
       } else {
-        suspect.learn(run);
+        suspect.learn(run, firstStatus);
       }
       say(suspect.attempt() == Attempt.FORCED ? "    deadlocked" : "    not reproduced");
       run.analysis().gaps().stream()
@@ -163,7 +167,7 @@ public final class Prover {
     return !launcher.isInterrupted() && runs.hasTime();
   }
 
-  private void tryWorkaround(Suspect suspect, Runs.Ended first) {
+  private void tryWorkaround(Suspect suspect) {
     Finding deadlock = suspect.deadlock();
     Workaround workaround = deadlock == null ? null : deadlock.advice().workaround();
     if (deadlock == null || workaround == null || !canGoOn()) {
@@ -184,7 +188,7 @@ public final class Prover {
     suspect.remedy =
         launcher.isInterrupted()
             ? Remedy.NOT_TRIED
-            : remedyOf(run, callsFirst, happened ? 0 : first.status());
+            : remedyOf(run, callsFirst, happened ? 0 : firstStatus);
     run.discard();
   }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.initwatch.analysis.ForcedDeadlock;
 import org.initwatch.event.Attempt;
 import org.initwatch.event.Event;
 import org.initwatch.event.Printable;
@@ -81,14 +82,14 @@ final class Suspect {
   }
 
   /** Takes the result of its next plan, and keeps that run's log only if it has a deadlock. */
-  void learn(Runs.Ended run) {
+  void learn(Runs.Ended run, int usualStatus) {
     List<Finding> deadlocks = run.findings(Verdict.DEADLOCK);
     Optional<Finding> forced =
         deadlocks.stream().filter(each -> hasHeldThread(each, run)).findFirst();
     Attempt now =
         forced.isPresent()
             ? Attempt.FORCED
-            : !deadlocks.isEmpty() ? Attempt.OTHER_DEADLOCK : howFar(run);
+            : !deadlocks.isEmpty() ? Attempt.OTHER_DEADLOCK : howFar(run, usualStatus);
     if (now == Attempt.OUT_OF_BUDGET) {
       settle(now);
       run.discard();
@@ -96,8 +97,12 @@ final class Suspect {
     }
     runs++;
     attempt = now.compareTo(attempt) > 0 ? now : attempt;
-    deadlock = forced.or(() -> deadlocks.stream().findFirst()).orElse(deadlock);
-    isSettled = forced.isPresent() || runs == plans.size();
+    deadlock =
+        forced
+            .map(each -> ForcedDeadlock.applied(each, hazard))
+            .or(() -> deadlocks.stream().findFirst())
+            .orElse(deadlock);
+    isSettled = forced.isPresent() || attempt == Attempt.NOT_REPEATABLE || runs == plans.size();
     if (deadlocks.isEmpty()) {
       run.discard();
     } else {
@@ -120,9 +125,13 @@ final class Suspect {
                     .anyMatch(thread -> process.forcing().wasInPosition(thread.tid())));
   }
 
-  private Attempt howFar(Runs.Ended run) {
+  private Attempt howFar(Runs.Ended run, int usualStatus) {
     if (!run.findings(Verdict.STALL).isEmpty()) {
       return run.wasCutByBudget() ? Attempt.OUT_OF_BUDGET : Attempt.STALLED;
+    }
+    if (run.status() != usualStatus
+        && run.processes().allMatch(process -> process.forcing().partiesInPosition() == 0)) {
+      return Attempt.NOT_REPEATABLE;
     }
     if (run.processes().anyMatch(process -> process.forcing().hasMet())) {
       return Attempt.MET_AND_PASSED;

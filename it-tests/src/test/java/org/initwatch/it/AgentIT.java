@@ -132,6 +132,12 @@ class AgentIT {
   }
 
   @Test
+  void itsHooksKeepNoObjectAliveAndBreakNoClass() throws Exception {
+    assertEquals(
+        new Product.Result(0, "done\n", ""), watch(scratch, command("Unharmed.all")).result());
+  }
+
+  @Test
   void theJitCompilersAcceptWovenLocks() throws Exception {
     Watched run =
         watch(

@@ -85,6 +85,8 @@ final class JavaPrograms {
       String script =
           """
           javac -proc:none -cp "$JARS" -d "$OUT" %s &&
+          javac -d "$OUT/packaged" packaged/shapes/*.java &&
+          jar cf "$OUT/shapes.jar" -C "$OUT/packaged" . &&
           echo 'Premain-Class: EmptyAgent' >"$OUT/manifest" &&
           jar cfm "$OUT/empty-agent.jar" "$OUT/manifest" -C "$OUT" EmptyAgent.class &&
           rm "$OUT/EmptyAgent.class" &&

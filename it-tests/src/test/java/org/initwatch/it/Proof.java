@@ -62,6 +62,6 @@ record Proof(Product.Result result, JsonNode report) {
   void assertNothingToProve() {
     assertEquals("clean", report.get("verdict").asText(), result.toString());
     assertEquals(0, result.status(), result.toString());
-    assertEquals("", result.err());
+    assertEquals("initwatch prove: this run showed no hazard to try.\n", result.err());
   }
 }

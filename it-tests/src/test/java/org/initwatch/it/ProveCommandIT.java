@@ -63,13 +63,13 @@ class ProveCommandIT {
 
     assertEquals(0, proof.result().status(), proof.result().toString());
     assertEquals(List.of("out-of-budget"), proof.results());
-    assertContains(proof.result().err(), "1 not tried", "not tried: --budget was used up");
+    assertContains(proof.result().err(), "1 not tried", "not tried: --budget had no room");
   }
 
   @Test
   void withNothingToProveTheCommandRunsOnceAsUnderRun() throws Exception {
     assertEquals(
-        new Product.Result(3, "in\n", "err\n"),
+        new Product.Result(3, "in\n", "err\ninitwatch prove: this run showed no hazard to try.\n"),
         Product.shell(
             scratch,
             "echo in | TMPDIR=$PWD $IW prove sh -c 'cat; echo err >&2; echo >>runs; exit 3'"));
@@ -88,6 +88,15 @@ class ProveCommandIT {
     assertEquals(66, result.status(), result.toString());
     assertEquals("in\n", result.out());
     assertEquals("in\nin\n", Files.readString(scratch.resolve("seen")));
+  }
+
+  @Test
+  void aCommandThatCannotRunTwiceIsToldSo() throws Exception {
+    List<String> once =
+        List.of("sh", "-c", "mkdir " + scratch + "/made && ./host main timed_mutexes");
+    Proof proof = Proof.of(scratch, Scenarios.folder(), once);
+
+    assertEquals(List.of("not-repeatable"), proof.results(), proof.result().toString());
   }
 
   @Test

@@ -106,6 +106,7 @@ class ProveIT {
     Proof proof = inJava("Cycles." + scenario);
 
     proof.assertForced("Cycles$" + outer + ": move", "Cycles$" + inner);
+    assertEquals("Cycles$" + outer, proof.finding().at("/workaround/value").asText());
     assertEquals("helped", proof.finding().at("/proof/workaround").asText());
     assertContains(proof.result().err(), "a second thread that initwatch supplied");
   }
@@ -113,6 +114,14 @@ class ProveIT {
   @Test
   void classesThatNoOtherThreadCouldEnterAreNoCycle() throws Exception {
     inJava("Cycles.throughClassesThatNobodyElseCanName").assertNothingToProve();
+  }
+
+  @Tag("long-runs")
+  @Test
+  void aClassThatAJarHidesIsACycleOnlyIfTheJarHasAnotherWayToIt() throws Exception {
+    withJar("Cycles.throughAClassThatItsJarHides").assertNothingToProve();
+    withJar("Cycles.throughAHiddenClassThatItsJarUsesElsewhere")
+        .assertForced("shapes.Shape$Square");
   }
 
   @Test
@@ -127,6 +136,11 @@ class ProveIT {
     assertEquals(66, proof.result().status(), proof.result().toString());
     assertEquals("observed", proof.finding().get("evidence").asText());
     assertContains(proof.result().err(), "OMP_TOOL=disabled", "Tried     it helped");
+  }
+
+  private Proof withJar(String scenario) throws Exception {
+    return Proof.of(
+        scratch, JavaPrograms.folder(), List.of("java", "-cp", ".:shapes.jar", "Main", scenario));
   }
 
   private Proof inJava(String scenario) throws Exception {

@@ -60,7 +60,9 @@ public final class Prover implements ClassFileTransformer {
       }
       boolean isOfApplication = Transformer.isOfApplication(loader, name);
       if (Walk.isStarted()) {
-        return isOfApplication || WalkWeaver.reflects(name) ? WalkWeaver.weave(original) : null;
+        return isOfApplication || WalkWeaver.reflects(name)
+            ? WalkWeaver.weave(original, domain)
+            : null;
       }
       return isOfApplication ? withStops(loader, name.replace('/', '.'), original) : null;
     } catch (RuntimeException | LinkageError e) {

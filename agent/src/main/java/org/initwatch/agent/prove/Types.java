@@ -1,5 +1,6 @@
 package org.initwatch.agent.prove;
 
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Types {
   private static final Map<String, Known> known = new HashMap<>();
 
+  private static final Set<String> wholePackages = new HashSet<>();
+
   private static final class Known {
     final List<String> supertypes = new ArrayList<>(2);
     final Set<String> staticMembers = new HashSet<>(4);
@@ -30,12 +33,20 @@ final class Types {
 
     /** Whether such code can make it initialise. */
     boolean hasOpenMember;
+
+    /** The same two for code outside its package. */
+    boolean isPublic;
+
+    boolean hasPublicMember;
+    @Nullable ProtectionDomain domain;
   }
 
   private Types() {}
 
-  static void learn(ClassReader reader) {
+  static void learn(ClassReader reader, @Nullable ProtectionDomain domain) {
     Known type = new Known();
+    type.domain = domain;
+    type.isPublic = (reader.getAccess() & Opcodes.ACC_PUBLIC) != 0;
     String self = reader.getClassName();
     type.isInterface = (reader.getAccess() & Opcodes.ACC_INTERFACE) != 0;
     type.supertypes.add(reader.getSuperName());
@@ -91,7 +102,7 @@ final class Types {
 
   /**
    * Whether some thread could ask for a class without going through another first. It could not for
-   * a private or anonymous class that only the other one uses.
+   * a class that only the other one uses, if that is private, anonymous, or hidden in its package.
    */
   static boolean canBeEnteredPast(String name, String other) {
     return canBeEntered(name, other, new HashSet<>());
@@ -102,7 +113,9 @@ final class Types {
     if (type == null || !seen.add(name)) {
       return false;
     }
-    if (type.isNamed && type.hasOpenMember) {
+    boolean isOpen = type.isNamed && type.hasOpenMember;
+    // The unnamed package has no bounds: any class on the class path may be in it.
+    if (isOpen && ((type.isPublic && type.hasPublicMember) || !learnPackageOf(name, type.domain))) {
       return true;
     }
     for (String user : usersOf(name)) {
@@ -111,6 +124,26 @@ final class Types {
       }
     }
     return false;
+  }
+
+  /** Whether the package is now known whole. */
+  private static boolean learnPackageOf(String name, @Nullable ProtectionDomain domain) {
+    String folder = name.substring(0, name.lastIndexOf('/') + 1);
+    synchronized (known) {
+      if (wholePackages.contains(folder)) {
+        return true;
+      }
+    }
+    List<byte[]> classes = folder.isEmpty() ? List.of() : Packages.classesIn(domain, folder);
+    for (byte[] code : classes) {
+      learn(new ClassReader(code), domain);
+    }
+    synchronized (known) {
+      if (!classes.isEmpty()) {
+        wholePackages.add(folder);
+      }
+    }
+    return !classes.isEmpty();
   }
 
   private static List<String> usersOf(String name) {
@@ -143,6 +176,13 @@ final class Types {
       this.self = self;
     }
 
+    private void noteEntry(boolean initialises, int access) {
+      if (initialises && (access & HIDDEN) == 0) {
+        type.hasOpenMember = true;
+        type.hasPublicMember |= (access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED)) != 0;
+      }
+    }
+
     @Override
     public void visitInnerClass(
         String name, @Nullable String outer, String simpleName, int access) {
@@ -156,7 +196,7 @@ final class Types {
         int access, String name, String descriptor, String signature, @Nullable Object constant) {
       if ((access & Opcodes.ACC_STATIC) != 0) {
         type.staticMembers.add(name);
-        type.hasOpenMember |= constant == null && (access & HIDDEN) == 0;
+        noteEntry(constant == null, access);
       }
       return null;
     }
@@ -169,8 +209,7 @@ final class Types {
         type.staticMembers.add(name);
       }
       type.hasDefaultMethods |= !isStatic && (access & Opcodes.ACC_ABSTRACT) == 0;
-      type.hasOpenMember |=
-          (isStatic ? !name.equals("<clinit>") : name.equals("<init>")) && (access & HIDDEN) == 0;
+      noteEntry(isStatic ? !name.equals("<clinit>") : name.equals("<init>"), access);
       return new MethodVisitor(Opcodes.ASM9) {
         @Override
         public void visitFieldInsn(int opcode, String owner, String field, String of) {

@@ -1,16 +1,19 @@
 package org.initwatch.agent.prove;
 
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.MethodTooLargeException;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.initwatch.agent.Proofs;
 import org.initwatch.agent.weave.Bracket;
 import org.initwatch.agent.weave.HookCalls;
+import org.jspecify.annotations.Nullable;
 
 /** Reports each initialiser, and everything that would wait for one, whatever that costs. */
 final class WalkWeaver extends ClassVisitor {
@@ -35,10 +38,10 @@ final class WalkWeaver extends ClassVisitor {
     return className.equals(CLASS) || className.equals(UNSAFE);
   }
 
-  static byte[] weave(byte[] original) {
+  static byte[] weave(byte[] original, @Nullable ProtectionDomain domain) {
     ClassReader reader = new ClassReader(original);
     if (!reflects(reader.getClassName())) {
-      Types.learn(reader);
+      Types.learn(reader, domain);
     }
     List<String> tooLarge = new ArrayList<>(0);
     while (true) {
@@ -46,7 +49,7 @@ final class WalkWeaver extends ClassVisitor {
       reader.accept(new WalkWeaver(writer, reader, tooLarge), 0);
       try {
         return writer.toByteArray();
-      } catch (net.bytebuddy.jar.asm.MethodTooLargeException e) {
+      } catch (MethodTooLargeException e) {
         tooLarge.add(e.getMethodName() + e.getDescriptor());
       }
     }

@@ -9,6 +9,14 @@ public final class Callers {
 
   private Callers() {}
 
+  /**
+   * Initialises what the JDK needs for a stack trace. Done at the end of a program's stack, that
+   * would overflow, and leave the program itself unable to make one.
+   */
+  public static void prepare() {
+    Site.of(here()[0]);
+  }
+
   /** The calling thread's stack, without the agent's own frames. */
   public static StackTraceElement[] here() {
     StackTraceElement[] frames = new Throwable().getStackTrace();

@@ -1,7 +1,8 @@
 package org.initwatch.agent.record;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The locks that one thread has made under the hold that it is in. No other thread can know them,
@@ -10,27 +11,28 @@ import org.jspecify.annotations.Nullable;
 final class FreshLocks {
   private static final int LIMIT = 32;
 
-  private final @Nullable Object[] locks = new Object[LIMIT];
-  private int count;
+  // Weak, since a hold may last long, and the program may count on a collection meanwhile.
+  private final List<WeakReference<Object>> locks = new ArrayList<>(0);
+
   private int depth;
   private int signals;
 
   void add(Object lock, int atDepth) {
     int now = Shim.signals();
-    if (count > 0 && now != signals) {
-      clear();
+    if (now != signals) {
+      locks.clear();
     }
     // Those of an outer hold are kept: a constructor may take a lock of its own on the way.
-    if (count < LIMIT && (count == 0 || atDepth >= depth)) {
-      depth = count == 0 ? atDepth : depth;
+    if (locks.size() < LIMIT && (locks.isEmpty() || atDepth >= depth)) {
+      depth = locks.isEmpty() ? atDepth : depth;
       signals = now;
-      locks[count++] = lock;
+      locks.add(new WeakReference<>(lock));
     }
   }
 
   boolean has(Object lock) {
-    for (int i = 0; i < count; i++) {
-      if (locks[i] == lock) {
+    for (int i = 0; i < locks.size(); i++) {
+      if (locks.get(i).refersTo(lock)) {
         return Shim.signals() == signals;
       }
     }
@@ -39,13 +41,9 @@ final class FreshLocks {
 
   /** The hold at this position has been released. */
   void released(int index) {
-    if (count > 0 && index < depth) {
-      clear();
+    if (index < depth) {
+      locks.clear();
+      depth = 0;
     }
-  }
-
-  private void clear() {
-    Arrays.fill(locks, 0, count, null);
-    count = 0;
   }
 }

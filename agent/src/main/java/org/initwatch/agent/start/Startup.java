@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.zip.ZipFile;
 import org.initwatch.agent.Hooks;
 import org.initwatch.agent.prove.Prover;
+import org.initwatch.agent.record.Callers;
 import org.initwatch.agent.record.Shim;
 import org.initwatch.agent.weave.Transformer;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,9 @@ public final class Startup {
       if (!Shim.connectPreloaded()) {
         throw new IllegalStateException("the preloaded shim has no journal, or is another version");
       }
+    }
+    if (Shim.isPreloaded()) {
+      Callers.prepare();
     }
     new Transformer(Shim.isPreloaded()).install(instrumentation);
     if (jar.getEntry(PROVER) != null) {

@@ -46,8 +46,11 @@ final class IndirectUses extends HookCalls {
         && !readInBlock.contains(owner)
         && readMatters(className, owner)) {
       readInBlock.add(owner);
-      push(StaticField.idOf(owner, name));
-      callHook("read", "(I)V");
+      int field = StaticField.idOf(className, owner, name);
+      if (field != StaticField.NONE) {
+        push(field);
+        callHook("read", "(I)V");
+      }
     }
   }
 

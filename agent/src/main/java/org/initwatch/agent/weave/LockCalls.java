@@ -98,9 +98,6 @@ final class LockCalls extends EachInstruction {
     } else if (opcode == Opcodes.MONITOREXIT) {
       mv.visitInsn(Opcodes.DUP);
       justExited = true;
-    } else if (opcode == Opcodes.PUTFIELD && isMadeToLock(sources.typeJustMade())) {
-      mv.visitInsn(Opcodes.DUP);
-      callHook("made", OBJECT);
     }
   }
 
@@ -108,6 +105,12 @@ final class LockCalls extends EachInstruction {
   public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
     if (opcode == Opcodes.GETSTATIC && !classesRead.contains(owner)) {
       classesRead.add(owner);
+    }
+    if (opcode == Opcodes.PUTFIELD
+        && descriptor.startsWith("L")
+        && isMadeToLock(sources.typeJustMade())) {
+      mv.visitInsn(Opcodes.DUP);
+      callHook("made", OBJECT);
     }
     super.visitFieldInsn(opcode, owner, name, descriptor);
   }

@@ -136,7 +136,9 @@ final class LockSources extends EachInstruction {
       replaceTop(new Source(line == 0 ? "" : Integer.toString(line), owner));
     } else if (LockCalls.isLockClass(owner) && LockCalls.isLockMethod(name)) {
       top = null;
-    } else if (!name.equals("readLock") && !name.equals("writeLock")) {
+    } else if (!(LockCalls.isLockClass(owner)
+        && owner.endsWith("ReadWriteLock")
+        && (name.equals("readLock") || name.equals("writeLock")))) {
       replaceTop(null);
     }
   }

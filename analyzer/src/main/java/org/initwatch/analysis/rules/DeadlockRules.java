@@ -85,7 +85,7 @@ public final class DeadlockRules implements Rule {
             true,
             deadlock.awaited(),
             deadlock.activities(),
-            awaitedClass(threads),
+            awaitedClass(threads, deadlock.culpritAt(breakAt)),
             deadlock.runsScript(),
             Cause.Kind.UNKNOWN);
     return new Finding(
@@ -120,11 +120,12 @@ public final class DeadlockRules implements Rule {
         : Evidence.INFERRED;
   }
 
-  private static String awaitedClass(List<Node> threads) {
+  // A subclass that is initialised before the class that makes it would leave that half done.
+  private static String awaitedClass(List<Node> threads, String culprit) {
     return threads.stream()
         .filter(node -> node.awaited().isClassInitialisation())
         .map(node -> node.waiting().label())
-        .findFirst()
+        .reduce((first, later) -> later.equals(culprit) ? later : first)
         .orElse("");
   }
 

@@ -1,7 +1,9 @@
 package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.initwatch.event.Activity;
@@ -279,6 +281,17 @@ final class Schedule {
     return step.subject() instanceof Subject.Code code ? code.name() : "";
   }
 
+  /** Initialising it first keeps the order of the run that passed. */
+  private String classEnteredFirst() {
+    return sides.stream()
+        .sorted(Comparator.comparingLong(Side::time))
+        .map(Side::held)
+        .filter(held -> held != null && held.mode().isClassInitialisation())
+        .map(held -> names.label(Objects.requireNonNull(held).lock(), Event.Symbol::name))
+        .findFirst()
+        .orElse("");
+  }
+
   private Situation situation(RuleId rule, List<Finding.Actor> actors) {
     List<Act> awaited = actors.stream().map(Finding.Actor::doing).toList();
     return new Situation(
@@ -286,11 +299,7 @@ final class Schedule {
         false,
         awaited.stream().map(Act::resource).toList(),
         List.of(),
-        awaited.stream()
-            .filter(act -> act.resource().isClassInitialisation())
-            .map(Act::name)
-            .reduce((earlier, later) -> later)
-            .orElse(""),
+        classEnteredFirst(),
         sides.stream().anyMatch(side -> side.stack().stream().anyMatch(Frame::isScript)),
         Cause.Kind.UNKNOWN);
   }

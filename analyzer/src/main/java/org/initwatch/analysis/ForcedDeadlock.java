@@ -10,15 +10,33 @@ import java.util.stream.IntStream;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.finding.Act;
+import org.initwatch.finding.Advice;
 import org.initwatch.finding.Finding;
+import org.initwatch.finding.Workaround;
 
-/**
- * Gives a forced deadlock the names that its hazard has for the locks, which a probe cannot see.
- */
-final class ForcedNames {
-  private ForcedNames() {}
+/** Adds to a forced deadlock what only the run that passed could tell. */
+public final class ForcedDeadlock {
+  private ForcedDeadlock() {}
 
-  static Finding applied(Finding deadlock, Finding hazard) {
+  /**
+   * Classes may give each other other values if they start in another order than when it passed.
+   */
+  private static Advice adviceFor(Finding deadlock, Finding hazard) {
+    Advice own = deadlock.advice();
+    Workaround predicted = hazard.advice().workaround();
+    boolean isOfSameClass =
+        own.workaround() != null
+            && predicted != null
+            && predicted.kind() == Workaround.Kind.CALL_FIRST
+            && deadlock.threads().stream()
+                .anyMatch(thread -> thread.doing().name().equals(predicted.value()));
+    return isOfSameClass
+        ? new Advice(own.culprit(), own.situation(), predicted, own.triggers())
+        : own;
+  }
+
+  /** With the hazard's names for the locks, and its workaround. */
+  public static Finding applied(Finding deadlock, Finding hazard) {
     List<Finding.Actor> threads = deadlock.threads();
     int count = threads.size();
     // Both are rings, which may begin at different threads.
@@ -34,9 +52,10 @@ final class ForcedNames {
             .map(sides -> sides.stream().map(Finding.Actor::doing).toList())
             .orElse(List.of());
     if (wanted.isEmpty()) {
-      return deadlock;
+      return deadlock.retold(adviceFor(deadlock, hazard), threads, deadlock.steps());
     }
-    return deadlock.withStory(
+    return deadlock.retold(
+        adviceFor(deadlock, hazard),
         IntStream.range(0, count)
             .mapToObj(i -> threads.get(i).doing(named(threads.get(i).doing(), wanted.get(i))))
             .toList(),
@@ -64,8 +83,8 @@ final class ForcedNames {
 
   private static long sharedFrames(Finding.Actor thread, Finding.Actor side) {
     Set<List<Object>> places =
-        side.stack().stream().map(ForcedNames::placeOf).collect(Collectors.toSet());
-    return thread.stack().stream().map(ForcedNames::placeOf).filter(places::contains).count();
+        side.stack().stream().map(ForcedDeadlock::placeOf).collect(Collectors.toSet());
+    return thread.stack().stream().map(ForcedDeadlock::placeOf).filter(places::contains).count();
   }
 
   private static List<Object> placeOf(Frame frame) {
