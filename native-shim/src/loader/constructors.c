@@ -51,8 +51,12 @@ void run_constructors(int argc, char **argv, char **environment, uint32_t slot)
     constructor *const *entries = (constructor *const *)(map->l_addr + array->d_un.d_ptr);
     size_t count = size->d_un.d_val / sizeof(uintptr_t);
     activity_begin(ACTIVITY_CONSTRUCTOR, STACK_POINTER, 0, detours[slot].start, count, NULL);
-    for (size_t i = 0; i < count; i++)
+    uintptr_t outer = self.constructor;
+    for (size_t i = 0; i < count; i++) {
+        self.constructor = (uintptr_t)entries[i];
         entries[i](argc, argv, environment);
+    }
+    self.constructor = outer;
     real_notice_redirection();
     activity_end(ACTIVITY_CONSTRUCTOR, STACK_POINTER, OUTCOME_SUCCEEDED, 0);
 }

@@ -5,7 +5,7 @@
 enum {
     STACK_WORDS = 4096,
     WORD_LIMIT = 320,
-    FIXED_VALUES = 4,
+    FIXED_VALUES = 5,
     INDEX_SHIFT = 48, /* a kept word has its place on the stack above it */
     ROOMS = 4,
     SITE_SLOTS = 1024,
@@ -81,7 +81,8 @@ static void record_words(struct machine_caller caller, uint64_t *values)
     values[0] = caller.return_address;
     values[1] = caller.stack;
     values[2] = caller.frame - caller.stack < STACK_WORDS * sizeof *words ? caller.frame : 0;
-    values[3] = kept;
+    values[3] = self.constructor;
+    values[4] = kept;
     journal_append(
         self.pid, self.tid,
         &(struct event){KIND_NATIVE_CALLERS, .values = values, .value_count = FIXED_VALUES + kept});

@@ -33,6 +33,7 @@ struct thread {
     uintptr_t condition_mutex;
     uintptr_t fresh_lock; /* the last that it made, until it does what could make that known */
     uintptr_t awaited_futex;
+    uintptr_t constructor; /* the innermost that runs; after a tail call it is on no stack */
     uint32_t clock, turn, last_absorbed, recorded_clock, signals;
     uint32_t unawaited_clock, unawaited_condition, gil_round;
     int32_t pid, former_pid, former_tid;

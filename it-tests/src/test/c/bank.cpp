@@ -5,7 +5,8 @@
 #include <thread>
 #include <unistd.h>
 
-namespace {
+namespace
+{
 struct Account {
     std::mutex lock;
 };

@@ -4,7 +4,8 @@
 extern "C" void *PyEval_SaveThread();
 extern "C" void PyEval_RestoreThread(void *state);
 
-namespace {
+namespace
+{
 int probe_without_gil()
 {
     void *state = PyEval_SaveThread();

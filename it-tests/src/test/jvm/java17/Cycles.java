@@ -103,6 +103,10 @@ class Cycles {
     }
   }
 
+  static void inTheJdksCompiler() {
+    named("com.sun.tools.javac.code.Type");
+  }
+
   static void throughAClassThatItsJarHides() {
     named("shapes.Codec");
   }

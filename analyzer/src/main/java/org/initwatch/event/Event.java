@@ -257,7 +257,8 @@ public sealed interface Event {
    * @param words pointers to code or to the stack, each with its index on the stack in the top 16
    *     bits
    */
-  record NativeCallers(long returnAddress, long stack, long framePointer, List<Long> words)
+  record NativeCallers(
+      long returnAddress, long stack, long framePointer, long constructor, List<Long> words)
       implements Event {}
 
   /** The script's calls on that stack, innermost first. */

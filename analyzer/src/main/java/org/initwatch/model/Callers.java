@@ -15,6 +15,7 @@ public final class Callers {
   private long returnAddress;
   private long stack;
   private long framePointer;
+  private long constructor;
   private long[] words = {};
   List<Event.CrashedCall> scriptCalls = List.of();
   List<Frame> javaFrames = List.of();
@@ -28,6 +29,7 @@ public final class Callers {
     returnAddress = event.returnAddress();
     stack = event.stack();
     framePointer = event.framePointer();
+    constructor = event.constructor();
     words = event.words().stream().mapToLong(Long::longValue).toArray();
   }
 
@@ -51,6 +53,11 @@ public final class Callers {
 
   public long framePointer() {
     return framePointer;
+  }
+
+  /** The address of the innermost that was running, or zero. */
+  public long constructor() {
+    return constructor;
   }
 
   /** The pointers on the stack, by their addresses. */

@@ -1,15 +1,18 @@
 package org.initwatch.probe;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 import org.initwatch.binary.ElfFile;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Language;
 import org.initwatch.model.Callers;
 import org.initwatch.model.Library;
 import org.initwatch.model.Names;
@@ -20,6 +23,7 @@ import org.initwatch.process.Memory;
 import org.initwatch.process.Registers;
 import org.initwatch.process.Unwinder;
 import org.initwatch.runtime.ElfFiles;
+import org.initwatch.runtime.Runtimes;
 import org.jspecify.annotations.Nullable;
 
 /** Unwinds the stacks that threads left in the journal, as they died or made a request. */
@@ -53,11 +57,44 @@ public final class RecordedStacks implements AutoCloseable {
             .newRegisters()
             .at(callers.stack(), callers.returnAddress())
             .withFramePointer(callers.framePointer());
-    return space.enrich(
-        new Unwinder(space)
-            .unwindFromCall(start).stream()
-                .dropWhile(frame -> Names.isShim(frame.module()))
-                .toList());
+    List<Frame> frames =
+        new ArrayList<>(
+            new Unwinder(space)
+                .unwindFromCall(start).stream()
+                    .dropWhile(frame -> Names.isShim(frame.module()))
+                    .toList());
+    LoadedObject constructed = space.objectAt(callers.constructor());
+    if (constructed != null) {
+      addConstructor(frames, constructed, callers.constructor());
+    }
+    return space.enrich(frames);
+  }
+
+  /** One that ends in a call has left the stack by then. */
+  private static void addConstructor(List<Frame> frames, LoadedObject object, long address) {
+    long offset = address - object.base();
+    IntStream.range(1, frames.size() - 1)
+        .filter(
+            i ->
+                Names.isShim(frames.get(i).module())
+                    && Runtimes.isLoader(frames.get(i + 1).module()))
+        .findFirst()
+        .stream()
+        .filter(i -> !frames.get(i - 1).module().equals(object.path()))
+        .forEach(
+            i ->
+                frames.add(
+                    i,
+                    new Frame(
+                        Language.NATIVE,
+                        frames.get(i - 1).stack(),
+                        object.path(),
+                        offset,
+                        offset,
+                        object.nameAt(address),
+                        "",
+                        "",
+                        0)));
   }
 
   @Override

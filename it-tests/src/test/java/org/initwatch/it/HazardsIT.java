@@ -5,6 +5,7 @@ import static org.initwatch.it.Product.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
@@ -83,6 +84,17 @@ class HazardsIT {
     assertContains(outcome.finding().get("threads").toString(), "run_late", "nest");
     assertContains(
         outcome.finding().get("summary").asText(), "mutex #1 made in open_account at forcible.c:");
+  }
+
+  @Test
+  void aConstructorThatLocksIsTheOneToChange() throws Exception {
+    String fix =
+        Scenarios.run(scratch, "main", "timed_constructor_then_dlsym")
+            .finding()
+            .get("fix")
+            .asText();
+
+    assertTrue(fix.startsWith("libplugin.so: take no lock in a constructor"), fix);
   }
 
   @ParameterizedTest

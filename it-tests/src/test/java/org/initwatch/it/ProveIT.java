@@ -124,6 +124,12 @@ class ProveIT {
         .assertForced("shapes.Shape$Square");
   }
 
+  @Tag("long-runs")
+  @Test
+  void theJdksOwnCyclesAreLeftOut() throws Exception {
+    inJava("Cycles.inTheJdksCompiler").assertNothingToProve();
+  }
+
   @Test
   void runSaysNothingOfACycleThatOneThreadWalked() throws Exception {
     JavaPrograms.watch(scratch, JavaPrograms.command("Cycles.bySuperclass")).assertVerdict("clean");

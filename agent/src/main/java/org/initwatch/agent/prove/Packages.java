@@ -24,8 +24,7 @@ final class Packages {
 
   /** None unless the domain's code is a jar or a folder that can be read. */
   static List<byte[]> classesIn(@Nullable ProtectionDomain domain, String prefix) {
-    CodeSource source = domain == null ? null : domain.getCodeSource();
-    URL location = source == null ? null : source.getLocation();
+    URL location = locationOf(domain);
     if (location == null || !location.getProtocol().equals("file")) {
       return List.of();
     }
@@ -35,6 +34,17 @@ final class Packages {
     } catch (IOException | URISyntaxException | IllegalArgumentException unreadable) {
       return List.of();
     }
+  }
+
+  /** The application's loader has some of the JDK's modules too, such as the compiler. */
+  static boolean isOfJdk(@Nullable ProtectionDomain domain) {
+    URL location = locationOf(domain);
+    return location != null && location.getProtocol().equals("jrt");
+  }
+
+  private static @Nullable URL locationOf(@Nullable ProtectionDomain domain) {
+    CodeSource source = domain == null ? null : domain.getCodeSource();
+    return source == null ? null : source.getLocation();
   }
 
   private static List<byte[]> inFolder(File folder) throws IOException {

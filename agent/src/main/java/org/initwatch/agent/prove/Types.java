@@ -110,7 +110,7 @@ final class Types {
 
   private static boolean canBeEntered(String name, String other, Set<String> seen) {
     Known type = named(name);
-    if (type == null || !seen.add(name)) {
+    if (type == null || Packages.isOfJdk(type.domain) || !seen.add(name)) {
       return false;
     }
     boolean isOpen = type.isNamed && type.hasOpenMember;

@@ -118,7 +118,9 @@ final class Schedule {
         steps,
         List.of(),
         Runtimes.advice(
-            culprit(sides.get(blamed), waits.get(blamed)), situation(rule, actors), triggers),
+            culprit(sides.get(blamed), waits.get(blamed)),
+            situation(rule, actors, sides.get(blamed)),
+            triggers),
         identity.released(rule),
         null);
   }
@@ -270,11 +272,19 @@ final class Schedule {
     boolean loadsForJava = held != null && held.mode().kind() == Resource.Kind.GLOBAL_LOCK;
     return pathOf(side)
         .filter(span -> loadsForJava && span.activity() == Activity.JNI_ONLOAD)
-        .map(span -> span.operation().library())
         .findFirst()
+        .or(() -> constructorOf(side))
+        .map(span -> span.operation().library())
         .or(() -> Optional.of(nameOf(wait)))
         .filter(name -> !Runtimes.isInterpreter(name) && !Runtimes.isSupport(name))
         .orElse("");
+  }
+
+  /** The innermost that runs under the loader lock which the side holds. */
+  private static Optional<Span> constructorOf(Side side) {
+    return loadThatTook(side).stream()
+        .filter(span -> span.activity() == Activity.CONSTRUCTOR)
+        .reduce((outer, inner) -> inner);
   }
 
   private static String nameOf(Step step) {
@@ -292,13 +302,13 @@ final class Schedule {
         .orElse("");
   }
 
-  private Situation situation(RuleId rule, List<Finding.Actor> actors) {
+  private Situation situation(RuleId rule, List<Finding.Actor> actors, Side blamed) {
     List<Act> awaited = actors.stream().map(Finding.Actor::doing).toList();
     return new Situation(
         rule,
         false,
         awaited.stream().map(Act::resource).toList(),
-        List.of(),
+        constructorOf(blamed).map(Span::activity).stream().toList(),
         classEnteredFirst(),
         sides.stream().anyMatch(side -> side.stack().stream().anyMatch(Frame::isScript)),
         Cause.Kind.UNKNOWN);

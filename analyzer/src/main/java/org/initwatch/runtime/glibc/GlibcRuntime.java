@@ -4,7 +4,9 @@ import com.google.auto.service.AutoService;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.initwatch.event.Activity;
 import org.initwatch.event.Resource;
+import org.initwatch.finding.RuleId;
 import org.initwatch.finding.Situation;
 import org.initwatch.runtime.FunctionRole;
 import org.initwatch.runtime.KnownRuntime;
@@ -89,6 +91,11 @@ public final class GlibcRuntime implements KnownRuntime {
 
   @Override
   public @Nullable String fix(Situation situation) {
+    if (situation.rule() == RuleId.LOCK_ORDER
+        && situation.awaited().contains(Resource.LOADER_LOCK)
+        && situation.activities().contains(Activity.CONSTRUCTOR)) {
+      return "take no lock in a constructor that other code holds while it calls dlopen, dlsym or dladdr; move that work to an explicit init call";
+    }
     List<Resource> awaited = situation.hasHappened() ? situation.awaited() : List.of();
     if (awaited.contains(SignalHandlers.ALLOCATOR_LOCK)) {
       return "allocate nothing in a signal handler: use open and write in place of stdio, and call backtrace once beforehand";

@@ -56,7 +56,8 @@ final class PositionalLayouts {
           new Stored(Event.ChildKilled.class, "child signal"),
           new Stored(Event.HeldInLoad.class, "hold"),
           new Stored(Event.Turn.class, "number known"),
-          new Stored(Event.NativeCallers.class, "returnAddress stack framePointer words"),
+          new Stored(
+              Event.NativeCallers.class, "returnAddress stack framePointer constructor words"),
           new Stored(Event.ScriptCallers.class, "calls"),
           new Stored(Event.JavaCallers.class, "wanted sites"),
           new Stored(Event.LockMade.class, "address generation site"),
