@@ -40,8 +40,6 @@ class ProveIT {
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "timed_ring_of_three, mutex archive",
-    "timed_mutexes_on_the_heap, mutex #2 made in open_account at forcible.c:",
-    "timed_once_against_mutex, once flag opened",
     "timed_constructor_then_dlsym, libplugin.so constructor",
   })
   void aNativeOrderIsForced(String scenario, String text) throws Exception {
@@ -53,6 +51,8 @@ class ProveIT {
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "timed_mutexes_at_a_busy_place, mutex journal",
+    "timed_mutexes_on_the_heap, mutex #2 made in open_account at forcible.c:",
+    "timed_once_against_mutex, once flag opened",
     "timed_reader_against_writer, write lock racks",
     "timed_dlsym_then_constructor, libplugin.so constructor",
     "timed_walks_of_the_libraries, the loader's list lock",

@@ -1,11 +1,8 @@
 package org.initwatch.analysis.rules;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
@@ -13,13 +10,11 @@ import org.initwatch.event.Language;
 import org.initwatch.event.Resource;
 import org.initwatch.finding.Act;
 import org.initwatch.finding.Advice;
-import org.initwatch.finding.Cause;
 import org.initwatch.finding.Evidence;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.RuleId;
 import org.initwatch.finding.Side;
-import org.initwatch.finding.Situation;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Subject;
 import org.initwatch.finding.Verdict;
@@ -65,7 +60,7 @@ final class Schedule {
   }
 
   /** Whether a virtual machine made the request, to link the code that holds the lock. */
-  private static boolean isLinking(@Nullable Use held, @Nullable Use wanted) {
+  static boolean isLinking(@Nullable Use held, @Nullable Use wanted) {
     return held != null
         && wanted != null
         && Runtimes.roleOfLibrary(wanted.site().libraryName()) == LibraryRole.VIRTUAL_MACHINE
@@ -101,7 +96,8 @@ final class Schedule {
       waits.add(waitStep(i, wait));
       actors.add(new Finding.Actor(side.thread().tid(), side.thread().name(), wait, side.stack()));
     }
-    int blamed = blamed(waits);
+    HazardAdvice advice = new HazardAdvice(sides, names);
+    int blamed = advice.blamed(waits);
     waits.set(blamed, waits.get(blamed).asBreak());
     steps.addAll(waits);
     HazardIdentity identity = new HazardIdentity(inquiry, process, names, sides);
@@ -117,10 +113,7 @@ final class Schedule {
         actors,
         steps,
         List.of(),
-        Runtimes.advice(
-            culprit(sides.get(blamed), waits.get(blamed)),
-            situation(rule, actors, sides.get(blamed)),
-            triggers),
+        advice.of(rule, actors, waits.get(blamed), triggers),
         identity.released(rule),
         null);
   }
@@ -227,90 +220,5 @@ final class Schedule {
     return Step.of(thread, role, new Subject.Code(name), acts)
         .in(Names.plainFunction(frame.shown().function()))
         .at(frame.file(), frame.line());
-  }
-
-  /** The thread whose wait is to go. An interpreter waits only for its callers' sake. */
-  private int blamed(List<Step> waits) {
-    return Blame.heaviest(
-        sides.size(),
-        index ->
-            Runtimes.isInterpreter(nameOf(waits.get(index)))
-                ? Blame.NONE
-                : blameOf(sides.get(index)));
-  }
-
-  private Blame blameOf(Side side) {
-    Use held = side.held();
-    if (held == null || isLinking(held, side.wanted())) {
-      return Blame.NONE;
-    }
-    if (held.mode().isClassInitialisation() && !runsInitialiser(side, held)) {
-      return Blame.BY_CHANCE;
-    }
-    return Blame.forHolding(held.mode());
-  }
-
-  /**
-   * False for a thread that only used the class, and would have initialised it had it come first.
-   */
-  private boolean runsInitialiser(Side side, Use held) {
-    String name = names.label(held.lock(), Event.Symbol::name);
-    return pathOf(side)
-        .anyMatch(span -> span.activity() == Activity.CLASS_INIT && span.name().equals(name));
-  }
-
-  private static Stream<Span> pathOf(Side side) {
-    Span within = side.span();
-    return within == null ? Stream.empty() : within.path().stream();
-  }
-
-  private String culprit(Side side, Step wait) {
-    Use held = side.held();
-    if (held != null && held.mode().isClassInitialisation()) {
-      return names.label(held.lock(), Event.Symbol::name);
-    }
-    boolean loadsForJava = held != null && held.mode().kind() == Resource.Kind.GLOBAL_LOCK;
-    return pathOf(side)
-        .filter(span -> loadsForJava && span.activity() == Activity.JNI_ONLOAD)
-        .findFirst()
-        .or(() -> constructorOf(side))
-        .map(span -> span.operation().library())
-        .or(() -> Optional.of(nameOf(wait)))
-        .filter(name -> !Runtimes.isInterpreter(name) && !Runtimes.isSupport(name))
-        .orElse("");
-  }
-
-  /** The innermost that runs under the loader lock which the side holds. */
-  private static Optional<Span> constructorOf(Side side) {
-    return loadThatTook(side).stream()
-        .filter(span -> span.activity() == Activity.CONSTRUCTOR)
-        .reduce((outer, inner) -> inner);
-  }
-
-  private static String nameOf(Step step) {
-    return step.subject() instanceof Subject.Code code ? code.name() : "";
-  }
-
-  /** Initialising it first keeps the order of the run that passed. */
-  private String classEnteredFirst() {
-    return sides.stream()
-        .sorted(Comparator.comparingLong(Side::time))
-        .map(Side::held)
-        .filter(held -> held != null && held.mode().isClassInitialisation())
-        .map(held -> names.label(Objects.requireNonNull(held).lock(), Event.Symbol::name))
-        .findFirst()
-        .orElse("");
-  }
-
-  private Situation situation(RuleId rule, List<Finding.Actor> actors, Side blamed) {
-    List<Act> awaited = actors.stream().map(Finding.Actor::doing).toList();
-    return new Situation(
-        rule,
-        false,
-        awaited.stream().map(Act::resource).toList(),
-        constructorOf(blamed).map(Span::activity).stream().toList(),
-        classEnteredFirst(),
-        sides.stream().anyMatch(side -> side.stack().stream().anyMatch(Frame::isScript)),
-        Cause.Kind.UNKNOWN);
   }
 }
