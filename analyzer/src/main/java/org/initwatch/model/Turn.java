@@ -20,7 +20,7 @@ public record Turn(long number, List<Ended> after) {
   static Turn of(Event.Turn event, ProcessImage image) {
     List<Ended> after = new ArrayList<>(event.known().size());
     for (long entry : event.known()) {
-      ThreadHistory other = image.thread((int) (entry >>> 2 * COUNTER_BITS));
+      ThreadHistory other = image.thread((int) (entry >>> (2 * COUNTER_BITS)));
       if (other != null) {
         after.add(
             new Ended(

@@ -19,7 +19,8 @@ final class Keys {
 
   static long ofName(String name) {
     int key = 0;
-    for (char letter : name.toCharArray()) {
+    for (int i = 0; i < name.length(); i++) {
+      char letter = name.charAt(i);
       key = letter < 128 && Character.isLetterOrDigit(letter) ? 31 * key + letter : key;
     }
     return Integer.toUnsignedLong(key | 1 << 31);

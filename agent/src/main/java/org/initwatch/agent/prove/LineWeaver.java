@@ -3,7 +3,6 @@ package org.initwatch.agent.prove;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
@@ -20,7 +19,7 @@ final class LineWeaver extends EachInstruction {
   private final Stop stop;
 
   // A frame names an unconstructed object by the label of its NEW, which the stop would come after.
-  private final Map<Label, Label> movedLabels = new IdentityHashMap<>();
+  private final IdentityHashMap<Label, Label> movedLabels = new IdentityHashMap<>();
   private final List<Label> labelsHere = new ArrayList<>();
   private int line;
   private boolean isInHook;

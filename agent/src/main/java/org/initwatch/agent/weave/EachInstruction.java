@@ -4,10 +4,11 @@ import net.bytebuddy.jar.asm.Handle;
 import net.bytebuddy.jar.asm.Label;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
+import org.jspecify.annotations.Nullable;
 
 /** A visitor that hears of every instruction that uses the operand stack, before it is written. */
 public abstract class EachInstruction extends HookCalls {
-  protected EachInstruction(MethodVisitor next) {
+  protected EachInstruction(@Nullable MethodVisitor next) {
     super(next);
   }
 

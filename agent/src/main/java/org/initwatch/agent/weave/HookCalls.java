@@ -3,6 +3,7 @@ package org.initwatch.agent.weave;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.initwatch.agent.Hooks;
+import org.jspecify.annotations.Nullable;
 
 /** A method visitor that adds calls to {@link Hooks}. */
 public abstract class HookCalls extends MethodVisitor {
@@ -11,7 +12,7 @@ public abstract class HookCalls extends MethodVisitor {
   /** No added sequence needs more of the operand stack than this. */
   private static final int EXTRA_STACK = 4;
 
-  protected HookCalls(MethodVisitor next) {
+  protected HookCalls(@Nullable MethodVisitor next) {
     super(Opcodes.ASM9, next);
   }
 
