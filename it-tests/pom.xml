@@ -99,6 +99,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The cores are for the processes under test. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <initwatch.checkout>${project.basedir}/..</initwatch.checkout>
             <initwatch.version>${project.version}</initwatch.version>
@@ -172,7 +174,7 @@
         <pythons>3.9 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t</pythons>
       </properties>
     </profile>
-    <!-- Adds the long runs of docs/safety.md at full size, and the slower tests of the agent. -->
+    <!-- Adds the slower tests, such as the long runs of docs/safety.md. -->
     <profile>
       <id>long-runs</id>
       <properties>

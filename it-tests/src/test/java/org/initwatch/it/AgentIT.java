@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.initwatch.it.JavaPrograms.Watched;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,7 @@ class AgentIT {
     return Case.all().stream().filter(each -> names.contains(each.toString()));
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @MethodSource("casesForTheAgentAlone")
   void aloneItHasTheVerdictWrittenBeforeTheJvmEnds(Case each) throws Exception {

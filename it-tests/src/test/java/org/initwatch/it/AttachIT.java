@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,6 +57,7 @@ class AttachIT {
     }
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -95,6 +97,7 @@ class AttachIT {
     }
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(strings = {"spin_for_nobody", "yield_for_nobody", "yield_by_syscall_for_nobody"})
   void aSpinIsNamed(String scenario) throws Exception {

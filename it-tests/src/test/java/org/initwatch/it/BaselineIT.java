@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -102,6 +103,7 @@ class BaselineIT {
     assertFalse(Files.exists(folder.resolve("new")));
   }
 
+  @Tag("long-runs")
   @Test
   void theAgentAloneTakesTheSameOptions() throws Exception {
     Samples.build(

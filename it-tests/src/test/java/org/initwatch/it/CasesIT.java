@@ -28,10 +28,13 @@ class CasesIT {
   /** It copies 150 GiB. UnharmedIT makes the same calls. */
   private static final Set<String> LONG = Set.of("transparent-long-system-calls");
 
+  /** StallsIT, PythonWaitsIT and RuntimesIT have quicker programs for these. */
+  private static final Set<String> LONG_TOPICS = Set.of("cause", "python", "runtimes");
+
   @TempDir Path scratch;
 
   static Stream<Case> cases() throws IOException {
-    return toRun().filter(each -> !each.needsConda() && !LONG.contains(each.name()));
+    return toRun().filter(each -> !each.needsConda() && !isLong(each));
   }
 
   /** ProveIT has the others. */
@@ -40,7 +43,12 @@ class CasesIT {
   }
 
   static Stream<Case> longCases() throws IOException {
-    return Case.all().stream().filter(each -> LONG.contains(each.name()));
+    return toRun().filter(each -> !each.needsConda() && isLong(each));
+  }
+
+  private static boolean isLong(Case each) {
+    return LONG.contains(each.name())
+        || LONG_TOPICS.contains(each.description().path("topic").asText());
   }
 
   static Stream<Case> torchCases() throws IOException {

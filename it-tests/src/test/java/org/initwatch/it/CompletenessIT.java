@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,7 @@ class CompletenessIT {
     assertEquals(0, shell(scratch, "gcc -static static.c -o static").status());
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(
       strings = {

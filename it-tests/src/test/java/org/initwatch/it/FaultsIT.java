@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +129,7 @@ class FaultsIT {
     assertDeadlock(steps.shell("$IW analyze log"));
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @CsvSource({"STOP, stalled", "KILL, was killed"})
   void aWatcherThatStopsOrDiesLeavesTheCommandAndItsRecordsWhole(String signal, String fate)
@@ -142,6 +144,7 @@ class FaultsIT {
   }
 
   /** The moments are spread over the run; the outcome must be the same at each. */
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0} after {1} ms")
   @CsvSource({"java, 0", "java, 700", "java, 1900", "steps, 0", "steps, 300"})
   void aKillAtAnyMomentLeavesALogUpToThatMoment(String victim, int delay) throws Exception {
@@ -179,6 +182,7 @@ class FaultsIT {
     assertContains(result.out(), "DEADLOCK lock-cycle");
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(
       strings = {

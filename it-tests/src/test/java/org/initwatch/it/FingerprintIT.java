@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ class FingerprintIT {
         fingerprint("my apps/lib64", "libledger-2.0.0rc1.so.2.0", "-O2 -DREVISED", mode));
   }
 
+  @Tag("long-runs")
   @Test
   void otherLocksOrAnotherLibraryChangeIt() throws Exception {
     String original = fingerprint("a", "libledger.so", "", "lucky");

@@ -58,6 +58,7 @@ class JvmWaitsIT {
     assertContains(run.result().err() + run.report(), words);
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @ValueSource(
       strings = {
@@ -128,6 +129,7 @@ class JvmWaitsIT {
     assertEquals(first.finding().get("fingerprint"), second.finding().get("fingerprint"));
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0} on SIG{1}")
   @CsvSource({
     "aHandlerOpensALatch, TERM",

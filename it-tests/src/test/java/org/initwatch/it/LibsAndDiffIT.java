@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,6 +93,7 @@ class LibsAndDiffIT {
     assertContains(broken, "libcore.so required: the program could not start; linked by main");
   }
 
+  @Tag("long-runs")
   @Test
   void diffNamesWhatChangedBetweenTwoBuildsAndNothingElse() throws Exception {
     String common = TOOLS + "for name in a b e f; do library lib$name.so; done\n";
@@ -126,6 +128,7 @@ class LibsAndDiffIT {
     assertFalse(diff.matches("(?s).*[-+~] lib[bef]\\.so.*"), diff);
   }
 
+  @Tag("long-runs")
   @Test
   void diffShowsAFindingComeAndGoAndNoChangeForAMovedInstallation() throws Exception {
     Samples.inversion(folder.resolve("here"));

@@ -21,27 +21,17 @@ class LongRunsIT {
 
   @TempDir Path scratch;
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(
       strings = {
         "idle-threads=2000",
-        "short-threads=10000",
-        "racing-loads=5000",
-        "processes=1000",
+        "short-threads=100000",
+        "racing-loads=100000",
+        "processes=10000",
         "mutexes=1000000"
       })
   void aDeadlockIsFoundAtTheEndOfALargeRun(String load) throws Exception {
-    check(load);
-  }
-
-  @Tag("long-runs")
-  @ParameterizedTest
-  @ValueSource(strings = {"short-threads=100000", "racing-loads=100000", "processes=10000"})
-  void aDeadlockIsFoundAtTheEndOfALongRun(String load) throws Exception {
-    check(load);
-  }
-
-  private void check(String load) throws Exception {
     Steps steps = new Steps(scratch);
     long residentKib = 0;
     try (Product.Running running =

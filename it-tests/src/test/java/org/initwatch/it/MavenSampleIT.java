@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,6 +40,7 @@ class MavenSampleIT {
                 "test")));
   }
 
+  @Tag("long-runs")
   @Test
   void itFailsOnAHazardPassesWithItsBaselineAndFailsOnASecondHazard() throws Exception {
     Product.Result first = build("--fail-on hazard --log first", "StockTest");
@@ -61,6 +63,7 @@ class MavenSampleIT {
   }
 
   // No time limit is given to Surefire or to initwatch, so only the verdict can end this build.
+  @Tag("long-runs")
   @Test
   void aHungForkFailsTheBuildWithTheReportAndTheTestsName() throws Exception {
     Product.Result hung = build("--log log --junit r.xml", "CatalogueTest");

@@ -83,6 +83,7 @@ class ProfilersIT {
     assertProfiled(pairing);
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @MethodSource("pairings")
   void aHangIsNamedOnce(Pairing pairing) throws Exception {
@@ -116,6 +117,7 @@ class ProfilersIT {
     assertContains(result.err(), "Not finished after 5.0 s");
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void perfRecords(boolean isOutside) throws Exception {
@@ -132,6 +134,7 @@ class ProfilersIT {
     assertContains(shell(perf.prefix() + " $SCENARIOS/host main lock_twice").err(), "DEADLOCK");
   }
 
+  @Tag("long-runs")
   @ParameterizedTest
   @ValueSource(strings = {"itimer", "wall"})
   void asyncProfilerSamplesAJvmWhoseHangIsNamed(String event) throws Exception {

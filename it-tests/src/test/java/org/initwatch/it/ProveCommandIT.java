@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ProveCommandIT {
   @TempDir Path scratch;
 
+  @Tag("long-runs")
   @Test
   void eachFaultIsForcedByItselfAndItsCommandAndItsEntryAreOfItAlone() throws Exception {
     Proof both = prove("timed_two_faults", "--log=" + scratch + "/log");
@@ -77,6 +79,7 @@ class ProveCommandIT {
     assertEquals("\n", Files.readString(scratch.resolve("runs")));
   }
 
+  @Tag("long-runs")
   @Test
   void onlyTheFirstRunIsHeardAndEachReadsTheInputFileFromItsStart() throws Exception {
     Product.Result result =
@@ -90,6 +93,7 @@ class ProveCommandIT {
     assertEquals("in\nin\n", Files.readString(scratch.resolve("seen")));
   }
 
+  @Tag("long-runs")
   @Test
   void aCommandThatCannotRunTwiceIsToldSo() throws Exception {
     List<String> once =
@@ -99,6 +103,7 @@ class ProveCommandIT {
     assertEquals(List.of("not-repeatable"), proof.results(), proof.result().toString());
   }
 
+  @Tag("long-runs")
   @Test
   void aSignalEndsItWithWhatItHas() throws Exception {
     String second =

@@ -62,6 +62,7 @@ class ProveIT {
     aNativeOrderIsForced(scenario, text);
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @CsvSource({"gil_against_mutex, peek_at_table", "static_gives_up_the_gil, device_count"})
   void anOrderWithTheGilIsForced(String scenario, String text) throws Exception {
@@ -69,6 +70,7 @@ class ProveIT {
         .assertForced(text, "the GIL");
   }
 
+  @Tag("long-runs")
   @Test
   void javasLocksAreForcedAndKeepTheirFieldsNames() throws Exception {
     inJava("Forcible.monitorAgainstLock").assertForced("Forcible.INDEX", "Forcible.STORE");

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +64,7 @@ class RanksIT {
         expect(0, "echo *.json $(ls logs | wc -l); $IW analyze logs").out());
   }
 
+  @Tag("long-runs")
   @Test
   void theSameLivelockInEveryRanksOwnLogIsOneFinding() throws Exception {
     // No rank ends before all have a verdict, however slow the machine is.
@@ -78,6 +80,7 @@ class RanksIT {
     assertEquals(0, onlyFinding().get("waitingRanks").size());
   }
 
+  @Tag("long-runs")
   @Test
   void aroundTheLauncherTheGuiltyRankIsToldFromThoseThatWaitForIt() throws Exception {
     assertContains(

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +94,7 @@ class StallsIT {
     assertContains(result.err(), "left running");
   }
 
+  @Tag("long-runs")
   @Test
   void aStuckImportIsExplainedUnaskedAndAnIdleServerIsNot() throws Exception {
     try (Product.Running server = start("idle_server", "run");

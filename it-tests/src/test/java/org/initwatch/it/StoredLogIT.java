@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +31,7 @@ class StoredLogIT {
     assertContains(tail.out(), " DLOPEN ", "libplugin.so\n", " CONSTRUCTOR\n");
   }
 
+  @Tag("long-runs")
   @Test
   void whereRecordLocksFailTheLogIsStillWrittenAndAnyLogIsStillRead() throws Exception {
     Steps steps = new Steps(scratch);

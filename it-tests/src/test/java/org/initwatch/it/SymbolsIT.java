@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,7 @@ class SymbolsIT {
     return result.err().replaceAll("\\s+", " ");
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @CsvSource(
       delimiter = '|',

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,6 +61,7 @@ class UsageIT {
         "ok    self-test");
   }
 
+  @Tag("long-runs")
   @Test
   void reportsAreColouredOnATerminalOnlyAndNeverUnderNoColor() throws Exception {
     Product.Result piped =

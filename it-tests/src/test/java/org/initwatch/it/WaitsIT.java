@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,6 +117,7 @@ class WaitsIT {
     Scenarios.run(scratch, phase, name, "--fail-on", "hazard").assertClean();
   }
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "signal {0}")
   @ValueSource(ints = {11, 13, 15, 17, 27})
   void aSemaphoreThatAnyHandlerOfTheProgramMayPostIsLeftAlone(int signal) throws Exception {
