@@ -16,7 +16,7 @@
     <trust.whole>false</trust.whole>
     <pythons/>
     <llvm>false</llvm>
-    <newest.tests>JvmWaitsIT#aHangIsNamed</newest.tests>
+    <newest.tests>JvmWaitsIT#aHangOfVirtualThreadsIsNamed</newest.tests>
     <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
   </properties>
 
@@ -123,7 +123,7 @@
   </build>
 
   <profiles>
-    <!-- Runs the tests of Java's waits again; ./test names the JDK. -->
+    <!-- Runs tests of Java's waits again; ./test names the JDK. -->
     <profile>
       <id>newest-jdk</id>
       <activation>

@@ -27,6 +27,7 @@ class AttachIT {
 
   @TempDir Path scratch;
 
+  @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "ompt-openblas-livelock/hang, init-reentry, libprofiler-sdk.so",

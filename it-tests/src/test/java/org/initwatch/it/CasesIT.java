@@ -28,7 +28,7 @@ class CasesIT {
   /** It copies 150 GiB. UnharmedIT makes the same calls. */
   private static final Set<String> LONG = Set.of("transparent-long-system-calls");
 
-  /** StallsIT, PythonWaitsIT and RuntimesIT have quicker programs for these. */
+  /** Other tests have quicker programs for these topics, and for the JVM's cases. */
   private static final Set<String> LONG_TOPICS = Set.of("cause", "python", "runtimes");
 
   @TempDir Path scratch;
@@ -48,6 +48,7 @@ class CasesIT {
 
   private static boolean isLong(Case each) {
     return LONG.contains(each.name())
+        || each.name().startsWith("jvm-")
         || LONG_TOPICS.contains(each.description().path("topic").asText());
   }
 

@@ -26,28 +26,34 @@ class JvmWaitsIT {
   @TempDir Path scratch;
 
   static Stream<Arguments> hangs() {
-    Stream<Arguments> platform =
-        Stream.of(
-            arguments("Hangs.monitorsBesideABusyThread", "holds the monitor of Account"),
-            arguments("Hangs.locks", "holds a ReentrantLock"),
-            arguments("Hangs.readerAsksToWrite", "which it holds itself"),
-            arguments("Hangs.joinUnderAMonitor", "waits for thread \"clerk\" to end"),
-            arguments("Hangs.joinOfANotifiedThread", "java.lang.Object.wait"),
-            arguments("Hangs.futureUnderAMonitor", "waits for a FutureTask"),
-            arguments("Hangs.stageUnderAMonitor", "through a CompletableFuture"),
-            arguments("Hangs.taskWaitsForItsOwnExecutor", "no-releaser"),
-            arguments("Signals.initialiserWaitsWithNoHandler", "waits for a CountDownLatch"),
-            arguments("Hangs.initialiserWaitsForItsLambda", "initialisation of Hangs$Settings"),
-            arguments("Hangs.shutdownHookNeedsTheExitingThreadsMonitor", "thread \"flush\""),
-            arguments("Hangs.collectInAConstructor", "JVM safepoint"),
-            arguments("Hangs.inAnUnpackedLibrary", "Java_Hangs_00024Unpacked_lockBoth"));
-    Stream<Arguments> virtual =
-        Stream.of(
-            arguments("VirtualHangs.monitors", "Account.pay (Account.java:"),
-            arguments("VirtualHangs.locks", "Account.payLocked (Account.java:"),
-            arguments("VirtualHangs.initialisers", "initialisation of VirtualHangs$Hen"),
-            arguments("VirtualHangs.joinUnderAMonitor", "thread \"clerk\""));
-    return Stream.concat(platform, virtual);
+    return Stream.of(
+        arguments("Hangs.monitorsBesideABusyThread", "holds the monitor of Account"),
+        arguments("Hangs.locks", "holds a ReentrantLock"),
+        arguments("Hangs.readerAsksToWrite", "which it holds itself"),
+        arguments("Hangs.joinUnderAMonitor", "waits for thread \"clerk\" to end"),
+        arguments("Hangs.joinOfANotifiedThread", "java.lang.Object.wait"),
+        arguments("Hangs.futureUnderAMonitor", "waits for a FutureTask"),
+        arguments("Hangs.stageUnderAMonitor", "through a CompletableFuture"),
+        arguments("Hangs.taskWaitsForItsOwnExecutor", "no-releaser"),
+        arguments("Signals.initialiserWaitsWithNoHandler", "waits for a CountDownLatch"),
+        arguments("Hangs.initialiserWaitsForItsLambda", "initialisation of Hangs$Settings"),
+        arguments("Hangs.shutdownHookNeedsTheExitingThreadsMonitor", "thread \"flush\""),
+        arguments("Hangs.collectInAConstructor", "JVM safepoint"),
+        arguments("Hangs.inAnUnpackedLibrary", "Java_Hangs_00024Unpacked_lockBoth"));
+  }
+
+  static Stream<Arguments> virtualHangs() {
+    return Stream.of(
+        arguments("VirtualHangs.monitors", "Account.pay (Account.java:"),
+        arguments("VirtualHangs.locks", "Account.payLocked (Account.java:"),
+        arguments("VirtualHangs.initialisers", "initialisation of VirtualHangs$Hen"),
+        arguments("VirtualHangs.joinUnderAMonitor", "thread \"clerk\""));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("virtualHangs")
+  void aHangOfVirtualThreadsIsNamed(String scenario, String words) throws Exception {
+    aHangIsNamed(scenario, words);
   }
 
   @ParameterizedTest(name = "{0}")

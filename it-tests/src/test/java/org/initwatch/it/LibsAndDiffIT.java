@@ -148,6 +148,7 @@ class LibsAndDiffIT {
     assertContains(output("$IW diff lucky moved"), "no change");
   }
 
+  @Tag("long-runs")
   @Test
   void libsAndDiffSeeThroughLinksToWhatIsInUse() throws Exception {
     String many = TOOLS + "for name in a b d e f; do library lib$name.so; done\n";

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -119,6 +120,7 @@ class PackageIT {
         "Java cannot run from a path with a colon");
   }
 
+  @Tag("long-runs")
   @Test
   void aJvmGetsTheAgentFromAPathWithSpaces() throws Exception {
     Product.Result result =

@@ -11,10 +11,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.initwatch.it.Product;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The trust run catches what it is meant to, shown with programs that misbehave when watched. */
+@Tag("long-runs")
 class ComparisonIT {
   private static final String WATCHED = "[ -n \"${INITWATCH_JOURNAL-}\" ]";
   // Its first run fails with status 1, and later ones pass.
