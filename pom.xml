@@ -19,7 +19,8 @@
     <module>native-shim</module>
     <module>analyzer</module>
     <module>agent</module>
-    <module>junit</module>
+    <module>integrations/junit</module>
+    <module>integrations/maven-plugin</module>
     <module>dist</module>
     <module>it-tests</module>
   </modules>

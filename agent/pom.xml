@@ -93,6 +93,8 @@
             <addMavenDescriptor>false</addMavenDescriptor>
             <manifestEntries>
               <Premain-Class>org.initwatch.agent.Premain</Premain-Class>
+              <Agent-Class>org.initwatch.agent.Premain</Agent-Class>
+              <Main-Class>org.initwatch.agent.CommandLine</Main-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>
           </archive>

@@ -12,12 +12,13 @@
   <properties>
     <torch.tag>torch</torch.tag>
     <long-runs.tag>long-runs</long-runs.tag>
+    <fleet.tag>fleet</fleet.tag>
     <trust.tag>trust</trust.tag>
     <trust.whole>false</trust.whole>
     <pythons/>
     <llvm>false</llvm>
     <newest.tests>JvmWaitsIT#aHangOfVirtualThreadsIsNamed</newest.tests>
-    <excludedGroups>${torch.tag},${long-runs.tag},${trust.tag}</excludedGroups>
+    <excludedGroups>${torch.tag},${long-runs.tag},${fleet.tag},${trust.tag}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -33,6 +34,20 @@
       <artifactId>initwatch-junit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
+    </dependency>
+    <!-- Only so that it is built first. -->
+    <dependency>
+      <groupId>org.initwatch</groupId>
+      <artifactId>initwatch-maven-plugin</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -160,6 +175,13 @@
         <torch.tag>nothing</torch.tag>
       </properties>
     </profile>
+    <!-- Adds real Gradle, Spark, torchrun, and JDK 8 and 11; needs micromamba and about 4 GiB. -->
+    <profile>
+      <id>fleet</id>
+      <properties>
+        <fleet.tag>nothing</fleet.tag>
+      </properties>
+    </profile>
     <!-- Builds the cases with clang, libc++ and lld. -->
     <profile>
       <id>llvm</id>
@@ -179,7 +201,7 @@
       <id>long-runs</id>
       <properties>
         <long-runs.tag>nothing</long-runs.tag>
-        <newest.tests>JvmWaitsIT,Agent*IT</newest.tests>
+        <newest.tests>JvmWaitsIT,Agent*IT,MavenPluginIT</newest.tests>
       </properties>
     </profile>
     <!-- Runs all of docs/trust.md in place of its sample. -->

@@ -1,20 +1,27 @@
-/* Stands in for the shim in a JVM that has only -javaagent. It interposes nothing, and takes none
- * of the static TLS that the program's own libraries may need. */
+/* Stands in for the shim's start in a JVM that has only -javaagent. It interposes nothing. */
+#include "glibc/glibc_private.h"
 #include "runtimes/java_events.h"
-#include "thread/record.h"
-#include <sys/prctl.h>
+#include "thread/startup.h"
+#include <stdio.h>
+
+#pragma weak fflush
 
 enum { NAP_NANOSECONDS = 5000000, SILENT_NAPS = 2000 };
 
+/* No hold of these is seen here, so they stay unknown. */
+struct loader_locks loader_locks;
 static int jvm_pid;
 
-void thread_record(const struct event *event)
+void thread_announce(const struct thread_origin *origin)
 {
-    journal_append(jvm_pid, (int)SYSCALL(gettid), event);
+    thread_identify();
+    if (journal)
+        thread_record_start(origin);
 }
 
-EXPORT jboolean JAVA_METHOD(connectAlone)(JNIEnv *env, jclass shim, jstring journal_file)
+EXPORT jboolean JAVA_METHOD(openJournal)(JNIEnv *env, jclass shim, jstring journal_file)
 {
+    (void)shim;
     const char *path = (*env)->GetStringUTFChars(env, journal_file, NULL);
     if (!path)
         return false;
@@ -23,8 +30,11 @@ EXPORT jboolean JAVA_METHOD(connectAlone)(JNIEnv *env, jclass shim, jstring jour
     if (!opened)
         return false;
     jvm_pid = (int)SYSCALL(getpid);
+    process_has_threads = true;
     journal_admit_watcher();
-    return java_events_bind(env, shim);
+    /* The first use of the library's TLS takes the loader's lock, and no later one does. */
+    thread_prepare();
+    return true;
 }
 
 /* Whoever started the JVM expects the reports to exist once it has ended. */
@@ -40,5 +50,10 @@ __attribute__((destructor)) static void await_report(void)
             heartbeat = LOAD(journal->heartbeat);
             naps = 0;
         }
+    }
+    uint64_t reported = LOAD(journal->reported);
+    if (reported > 1) {
+        (void)fflush(NULL);
+        SYSCALL(exit_group, reported - 1);
     }
 }

@@ -10,19 +10,35 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void record_start(pid_t jvm, char **command)
+/* Of two settings with one name, the later counts. */
+static bool is_set(const struct invocation *invocation, const char *name, const char *value)
+{
+    bool has_value = false;
+    for (char **option = invocation->options; *option; option++)
+        if (text_after(*option, name))
+            has_value = strcmp(text_after(*option, name), value) == 0;
+    return has_value;
+}
+
+static void record_gap(pid_t jvm, enum loss loss, const char *text)
+{
+    journal_append(jvm, jvm, &(struct event){KIND_GAP, VALUES(loss), TEXTS(text)});
+}
+
+static void record_start(pid_t jvm, const struct invocation *invocation)
 {
     char *executable = realpath(formatted("/proc/%d/exe", (int)jvm), NULL);
     executable = executable ? executable : "";
-    record_run_start(executable, command);
+    record_run_start(executable, invocation->command);
     journal_append(jvm, jvm,
                    &(struct event){KIND_PROCESS_START, VALUES(0, 0, 0, 0), TEXTS(executable)});
-    journal_append(
-        jvm, jvm,
-        &(struct event){KIND_GAP, VALUES(LOSS_PREDICTION),
-                        TEXTS("the agent ran alone. Under `initwatch run -- java ...` the "
-                              "shim would add hazards, native loads and constructors, "
-                              "once flags, crashes and child processes")});
+    record_gap(jvm, LOSS_SHIM,
+               "the agent ran alone. Under `initwatch run -- java ...` the shim would add "
+               "native locks, loads and constructors, once flags, crashes and child processes");
+    if (is_set(invocation, "hazards=", "off"))
+        record_gap(jvm, LOSS_PREDICTION,
+                   "no hazards were predicted: the agent had hazards=off, or was loaded into "
+                   "a running JVM");
     journal->heartbeat = 1;
 }
 
@@ -52,7 +68,9 @@ static __attribute__((noreturn)) void look_after_watcher(const struct invocation
     if (watcher < 0 || WIFSIGNALED(status))
         warn("the watcher failed, so this JVM gets no verdict");
     remove_installation();
-    STORE(journal->reported, 1);
+    int verdict = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    bool fails = verdict == EXIT_FINDING || verdict == EXIT_OWN_FAILURE;
+    STORE(journal->reported, fails && is_set(invocation, "gate=", "true") ? 1 + verdict : 1);
     _exit(0);
 }
 
@@ -64,11 +82,13 @@ void adopt(char **arguments)
         fail(EXIT_OWN_FAILURE, "adopt is for the Java agent's own use. See initwatch --help.");
     int real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(STDOUT_FILENO, STDERR_FILENO);
-    arguments[0] = "run";
+    arguments[0] = "agent";
     struct invocation invocation = parse_invocation(arguments);
     if (invocation.requires_complete)
         fail(EXIT_OWN_FAILURE,
              "require-complete needs initwatch run: the agent alone never sees everything");
+    if (is_set(&invocation, "hazards=", "log") && !invocation.log)
+        fail(EXIT_OWN_FAILURE, "hazards=log needs log=DIR");
     invocation.options = joined_words((char *[]){"on-deadlock=keep"}, 1, invocation.options);
     dup2(real_errors, STDERR_FILENO);
     struct log_folder folder;
@@ -76,7 +96,7 @@ void adopt(char **arguments)
         dprintf(STDOUT_FILENO, "there is no room for a log");
         _exit(EXIT_OWN_FAILURE);
     }
-    record_start(jvm, invocation.command);
+    record_start(jvm, &invocation);
     pid_t keeper = fork();
     if (keeper == 0)
         look_after_watcher(&invocation, &folder, jvm);

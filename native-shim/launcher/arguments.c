@@ -51,16 +51,22 @@ bool asks_for_help(char **arguments)
     return false;
 }
 
+static bool is_option_of(const struct option *option, const char *command)
+{
+    return strstr(option->commands, command) ||
+           (strcmp(command, "agent") == 0 && strstr(option->commands, "run"));
+}
+
 static const struct option *find_option(const char *argument, const char *command)
 {
     size_t length = strcspn(argument, "=");
     for (size_t i = 0; i < COUNT(options); i++)
-        if (strstr(options[i].commands, command) && strncmp(argument, "--", 2) == 0 &&
+        if (is_option_of(&options[i], command) && strncmp(argument, "--", 2) == 0 &&
             length == strlen(options[i].name) + 2 &&
             strncmp(argument + 2, options[i].name, length - 2) == 0)
             return &options[i];
     fail(EXIT_OWN_FAILURE, "%s has no option %.*s. See initwatch %s --help.", command, (int)length,
-         argument, command);
+         argument, strcmp(command, "agent") == 0 ? "run" : command);
 }
 
 static bool matches(const char *value, const char *expression)
@@ -135,7 +141,7 @@ struct invocation parse_invocation(char **arguments)
             invocation.timeout_ms = milliseconds_of(value);
         if (strcmp(option->name, "on-stall") == 0)
             invocation.keeps_stalled = strcmp(value, "keep") == 0;
-        if (option->takes == FOLDER)
+        if (strcmp(option->name, "log") == 0)
             invocation.log = value;
         else
             *next_option++ = formatted("%s=%s", option->name, value);

@@ -28,7 +28,9 @@ extern bool sandboxed;
                                  (long)(e), (long)(f)))
 
 #define SHIM_FILE_NAME "libinitwatch.so"
-#define RANK_VARIABLES "RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID="
+#define RANK_VARIABLES                                                                 \
+    "RANK=", "SPARK_EXECUTOR_ID=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", \
+        "SLURM_PROCID="
 
 enum { PAGE_BYTES = 4096, PATH_BYTES = 4096 };
 

@@ -30,7 +30,7 @@ struct journal_header {
     uint64_t ptracer;       /* the process that Yama should let inspect the writers, or 0 */
     uint64_t heartbeat;     /* the watcher changes it while it works */
     uint64_t finished;      /* 1 plus the command's wait status, once it has ended */
-    uint64_t reported;      /* 1 once the watcher of an adopted JVM has ended */
+    uint64_t reported;      /* once an adopted JVM's watcher has ended, 1 plus any status for it */
     uint64_t kernel;        /* tells the running kernel that made the journal from others, or 0 */
     uint64_t stepped;       /* the thread that the watcher is single-stepping, or 0 */
 };
@@ -109,7 +109,7 @@ enum outcome {
     OUTCOME_UNKNOWN_EARLIER,
 };
 
-enum loss { LOSS_RECORDS, LOSS_PROCESS, LOSS_PROBE, LOSS_PREDICTION };
+enum loss { LOSS_RECORDS, LOSS_PROCESS, LOSS_PROBE, LOSS_PREDICTION, LOSS_LOG, LOSS_SHIM };
 
 enum resource {
     RESOURCE_NONE,

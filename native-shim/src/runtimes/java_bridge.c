@@ -41,6 +41,14 @@ static void callers(JNIEnv *env, jclass shim, jlong wanted, jlongArray sites)
     RECORD(KIND_JAVA_CALLERS, .values = values, .value_count = 2 + count);
 }
 
+/* An executor has its number on its command line, where the shim does not look. */
+static void rank(JNIEnv *env, jclass shim, jstring setting)
+{
+    (void)shim;
+    char text[JAVA_TEXT_BYTES];
+    RECORD(KIND_RANK_VARIABLE, TEXTS(java_text(env, setting, text)));
+}
+
 static void send(JNIEnv *env, jclass shim, jlong channel, jboolean is_semaphore)
 {
     (void)env, (void)shim;
@@ -88,7 +96,7 @@ static void name_thread(JNIEnv *env, jclass shim, jstring name)
 {
     (void)shim;
     char text[JAVA_TEXT_BYTES];
-    RECORD(KIND_THREAD_START, VALUES(machine_thread_pointer(), (uintptr_t)&self, 0, 0, 0),
+    RECORD(KIND_THREAD_START, VALUES(machine_thread_pointer(), PUBLISHED_STATE, 0, 0, 0),
            TEXTS(java_text(env, name, text)));
 }
 
@@ -170,12 +178,13 @@ static bool wrap_find_class(JNIEnv *env)
     return wrapped;
 }
 
-EXPORT jboolean JAVA_METHOD(bindToShim)(JNIEnv *env, jclass shim)
+EXPORT jboolean JAVA_METHOD(bind)(JNIEnv *env, jclass shim, jboolean predicts)
 {
     static const JNINativeMethod methods[] = {
         {"hold", "(IJJZ)Z", (void *)hold},
         {"request", "(IJJ)Z", (void *)request},
         {"callers", "(J[J)V", (void *)callers},
+        {"rank", "(Ljava/lang/String;)V", (void *)rank},
         {"send", "(JZ)V", (void *)send},
         {"receive", "(JZZ)V", (void *)receive},
         {"knowsAnyOrder", "()Z", (void *)knows_any_order},
@@ -194,5 +203,5 @@ EXPORT jboolean JAVA_METHOD(bindToShim)(JNIEnv *env, jclass shim)
         find_state_field(env, "java/util/concurrent/locks/ReentrantReadWriteLock$WriteLock");
     return java_events_bind(env, shim) &&
            (*env)->RegisterNatives(env, shim, methods, COUNT(methods)) == JNI_OK &&
-           wrap_find_class(env);
+           (!predicts || wrap_find_class(env));
 }

@@ -96,8 +96,6 @@ static const char *obstacle_to_agent(const JavaVMInitArgs *arguments, char *jar)
                      rules_out_agent(environment_value(environment, "_JAVA_OPTIONS="));
     for (jint i = 0; i < arguments->nOptions; i++)
         ruled_out |= rules_out_agent(arguments->options[i].optionString);
-    if (release_of_jvm() < OLDEST_RELEASE)
-        return "a JVM older than 17 ran without the agent; its Java hazards are not predicted";
     if (ruled_out)
         return "a JVM ran without the agent, which its options (class archiving, a system class "
                "loader, a security manager or limited modules) rule out";
@@ -114,7 +112,12 @@ static jint create_with_agent(JavaVM **vm, void **env, void *raw_arguments)
     static char option[sizeof AGENT_OPTION + PATH_BYTES];
     const JavaVMInitArgs *given = raw_arguments;
     const char *wanted = environment_value(glibc_environment(), "INITWATCH_AGENT=");
-    if (!given || given->version < JNI_VERSION_1_2 || given->nOptions < 0 ||
+    bool is_too_old = release_of_jvm() < OLDEST_RELEASE;
+    /* The probe has the same words, so that they are told once. */
+    if (is_too_old)
+        RECORD(KIND_GAP, VALUES(LOSS_PROBE),
+               TEXTS("Java's waits are not read before Java 17, only the native ones"));
+    if (is_too_old || !given || given->version < JNI_VERSION_1_2 || given->nOptions < 0 ||
         (wanted && text_equals(wanted, "off")))
         return real_create(vm, env, raw_arguments);
     char *jar = text_append(option, option + sizeof option,

@@ -13,7 +13,7 @@ void thread_record_start(const struct thread_origin *origin)
     journal_append(
         self.pid, self.tid,
         &(struct event){KIND_THREAD_START,
-                        VALUES(machine_thread_pointer(), (uintptr_t)&self,
+                        VALUES(machine_thread_pointer(), PUBLISHED_STATE,
                                origin ? origin->routine : 0, origin ? origin->parent_tid : 0,
                                origin ? origin->parent_epoch : 0),
                         TEXTS(name)});

@@ -47,7 +47,15 @@ struct thread {
     } pending[PENDING_LOADS];
 };
 
+#ifdef AGENT_ALONE
+/* Loaded late, the library must take none of the static TLS that the program's own may need. Its
+ * holds are Java's alone, so the probe is not told of them: it would take them for all. */
+extern __thread struct thread self __attribute__((tls_model("global-dynamic")));
+#define PUBLISHED_STATE ((uintptr_t)0)
+#else
 extern __thread struct thread self __attribute__((tls_model("initial-exec")));
+#define PUBLISHED_STATE ((uintptr_t)&self)
+#endif
 /* False until a second thread exists; lock order cannot matter before that. */
 extern bool process_has_threads;
 

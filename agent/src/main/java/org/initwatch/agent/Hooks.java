@@ -230,6 +230,14 @@ public final class Hooks {
     }
   }
 
+  public static void threadStarting(Thread thread) {
+    try {
+      Shim.starting(thread);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      failed(e);
+    }
+  }
+
   public static void threadEnding() {
     try {
       Joins.threadEnding();

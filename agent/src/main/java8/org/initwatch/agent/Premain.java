@@ -11,26 +11,45 @@ import java.util.zip.ZipFile;
  * compiled for Java 8.
  */
 public final class Premain {
+  private static boolean defined;
   private static boolean started;
 
   private Premain() {}
 
   public static void premain(String options, Instrumentation instrumentation) {
     // Under initwatch run, a JVM that has its own -javaagent is given the agent twice.
-    if (started) {
-      return;
+    if (!defined) {
+      start(options, false, instrumentation);
     }
-    started = true;
+  }
+
+  /** For {@code jcmd}. After a mistake in the options it may be tried again. */
+  public static synchronized void agentmain(String options, Instrumentation instrumentation) {
+    if (started) {
+      System.err.println("initwatch: the agent is on already, and keeps its options");
+    } else {
+      start(options, true, instrumentation);
+    }
+  }
+
+  private static void start(String options, boolean isLate, Instrumentation instrumentation) {
     // An exception from here would end the JVM.
     try (ZipFile jar = BootClasses.ownJar()) {
-      BootClasses.define(jar, instrumentation);
+      if (!defined) {
+        defined = true;
+        BootClasses.define(jar, instrumentation);
+      }
       Class.forName("org.initwatch.agent.start.Startup", true, null)
-          .getMethod("start", String.class, Instrumentation.class, ZipFile.class)
-          .invoke(null, options == null ? "" : options, instrumentation, jar);
+          .getMethod("start", String.class, boolean.class, Instrumentation.class, ZipFile.class)
+          .invoke(null, options == null ? "" : options, isLate, instrumentation, jar);
+      started = true;
     } catch (InvocationTargetException e) {
       warn(e.getCause() == null ? e : e.getCause());
     } catch (UnsupportedClassVersionError e) {
-      warn(new IllegalStateException("it needs Java 17 or later"));
+      warn(
+          new IllegalStateException(
+              "Java's waits are not read before Java 17, and this is "
+                  + System.getProperty("java.version")));
     } catch (Exception | LinkageError e) {
       warn(e);
     }

@@ -21,6 +21,7 @@ import org.initwatch.analysis.rules.Rule;
 import org.initwatch.analysis.rules.Stall;
 import org.initwatch.analysis.rules.StaticGivesUpInterpreter;
 import org.initwatch.event.Event;
+import org.initwatch.event.Loss;
 import org.initwatch.finding.Facts;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
@@ -155,9 +156,13 @@ public record Analysis(
 
   /**
    * False for a program that could not take the shim, unless it is where a finding is. Ordinary
-   * runs start such programs all the time.
+   * runs start such programs all the time. False too for the lack of the shim under the agent
+   * alone.
    */
   public boolean isWorthTelling(Event.Gap gap) {
+    if (gap.loss() == Loss.SHIM) {
+      return false;
+    }
     return limits.contains(gap)
         || runs.stream()
             .filter(run -> run.gaps().contains(gap))

@@ -138,7 +138,7 @@ public final class Job {
   public static List<Peer> peersOf(Finding finding, Analysis analysis) {
     Map<Integer, Peer> peers = new TreeMap<>();
     for (Job job : in(analysis.runs())) {
-      if (job.isStoppedBy(finding)) {
+      if (job.isStoppedBy(finding) && !finding.origins().get(0).isExecutor()) {
         // A rank that only waits is listed even if it has a finding of its own.
         Set<Integer> faulty =
             job.faultyRanks(

@@ -14,6 +14,9 @@ final class OptionTable {
   static void addTo(CommandLine line) {
     for (Option option : Option.ALL) {
       for (String name : option.commands()) {
+        if (name.equals("agent")) {
+          continue;
+        }
         Objects.requireNonNull(line.getSubcommands().get(name))
             .getCommandSpec()
             .addOption(specOf(option).required(name.equals("record")).build());

@@ -1,5 +1,7 @@
 package org.initwatch.event;
 
+import java.util.Locale;
+
 /** What a gap in the record affects. */
 public enum Loss {
   /** Events are missing, so anything may be. */
@@ -11,5 +13,12 @@ public enum Loss {
   /** Only hazards may have been missed. */
   PREDICTION,
   /** The analysis was whole, but could not be stored. */
-  LOG
+  LOG,
+  /** The agent ran alone, as its user chose, so only Java's side was recorded. */
+  SHIM;
+
+  /** As in JSON, where the first release had the last kind as one of prediction. */
+  public String word() {
+    return (this == SHIM ? PREDICTION : this).name().toLowerCase(Locale.ROOT);
+  }
 }

@@ -71,9 +71,10 @@ public record Finding(
   }
 
   /** A process. The rank is -1 outside a job, and the test is empty when none was running. */
-  public record Origin(String program, int pid, String host, int rank, String test) {
+  public record Origin(
+      String program, int pid, String host, int rank, boolean isExecutor, String test) {
     public Origin running(String other) {
-      return new Origin(other, pid, host, rank, test);
+      return new Origin(other, pid, host, rank, isExecutor, test);
     }
   }
 

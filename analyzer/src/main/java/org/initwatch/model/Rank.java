@@ -4,9 +4,12 @@ import java.util.List;
 
 /** A place in a job of many processes, and the index of the variable that gave it. */
 record Rank(int source, int number) {
-  /** Innermost launcher first: Slurm starts mpirun, and either may start torchrun. */
+  private static final String EXECUTOR = "SPARK_EXECUTOR_ID=";
+
+  /** Innermost launcher first: Slurm starts mpirun or Spark, and any may start torchrun. */
   private static final List<String> VARIABLES =
-      List.of("RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID=");
+      List.of(
+          "RANK=", EXECUTOR, "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", "SLURM_PROCID=");
 
   static final Rank NONE = new Rank(VARIABLES.size(), -1);
 
@@ -20,6 +23,10 @@ record Rank(int source, int number) {
       }
     }
     return NONE;
+  }
+
+  static boolean isOfExecutors(int source) {
+    return source == VARIABLES.indexOf(EXECUTOR);
   }
 
   /** This, unless the other is from a launcher further in. */

@@ -30,6 +30,7 @@ public final class Run {
   Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
   Rank launcherRank = Rank.NONE;
   int rankSource = Rank.NONE.source();
+  @Nullable ProcessImage command;
   long startTime;
   long lastTime;
   long eventCount;
@@ -77,9 +78,19 @@ public final class Run {
     return rank.source() == rankSource ? rank.number() : -1;
   }
 
-  /** The rank that initwatch itself was started as, or -1. */
+  /** The rank that initwatch itself, or else its command, was started as; or -1. */
   public int launcherRank() {
-    return launcherRank.number();
+    return (command == null ? launcherRank : launcherRank.or(command.rank())).number();
+  }
+
+  /** The pid of the first process, or 0. */
+  public int commandPid() {
+    return command == null ? 0 : command.pid();
+  }
+
+  /** Whether its ranks are Spark's executors, which do not wait for each other. */
+  public boolean hasExecutors() {
+    return Rank.isOfExecutors(rankSource);
   }
 
   /** Whether any of its processes is a rank of a job. */

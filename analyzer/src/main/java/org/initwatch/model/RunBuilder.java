@@ -310,6 +310,10 @@ public final class RunBuilder implements Consumer<Entry> {
 
   private ProcessImage add(ProcessImage image) {
     run.images.add(image);
+    // The command's own exec keeps its pid.
+    if (run.command == null || run.command.pid() == image.pid()) {
+      run.command = image;
+    }
     if (!image.start().executable().isEmpty()) {
       run.unwatched.remove(image.pid());
     }

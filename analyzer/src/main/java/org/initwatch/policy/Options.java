@@ -20,6 +20,7 @@ public record Options(Map<String, String> values, Baseline baseline) {
 
   /** The files that can be written beside the text report. */
   public enum Output {
+    TEXT,
     JSON,
     JUNIT,
     SARIF,
@@ -105,6 +106,11 @@ public record Options(Map<String, String> values, Baseline baseline) {
 
   public boolean killOnDeadlock() {
     return values.getOrDefault("on-deadlock", "kill").equals("kill");
+  }
+
+  /** Whether a run with nothing worse than hazards is only logged, for a later analysis. */
+  public boolean onlyLogsHazards() {
+    return "log".equals(values.get("hazards"));
   }
 
   public boolean requireComplete() {

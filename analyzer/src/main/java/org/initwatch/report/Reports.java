@@ -65,10 +65,15 @@ public final class Reports {
 
   /** For explanations that nobody asked for. */
   public static void explain(Analysis analysis, PrintStream text) {
-    String report =
+    repeat(
         analysis.explanations().stream()
             .map(each -> TextReport.of(each, analysis))
-            .collect(Collectors.joining());
+            .collect(Collectors.joining()),
+        text);
+  }
+
+  /** Shows a report that has no part in this run's verdict. */
+  public static void repeat(String report, PrintStream text) {
     Terminal.show(
         text, GitHubActions.isRunning(System.getenv()) ? GitHubActions.inert(report) : report);
     text.flush();
@@ -107,10 +112,10 @@ public final class Reports {
     Options options = judgement.options();
     int status = judgement.status();
     for (Map.Entry<Options.Output, Path> output : options.outputs().entrySet()) {
-      Path file = RankFiles.named(output.getValue(), analysis);
+      Path file = ReportFiles.named(output.getValue(), analysis);
       try {
-        if (!isWatched || !RankFiles.wouldHideAnotherRank(file, analysis)) {
-          write(file, content(output.getKey(), judgement));
+        if (!isWatched || !ReportFiles.wouldHideAnotherRank(file, analysis)) {
+          write(file, content(output.getKey(), judgement, isWatched));
         }
       } catch (IOException e) {
         text.println("initwatch: cannot write " + file + ": " + Failure.reason(e));
@@ -159,9 +164,15 @@ public final class Reports {
     return report.toString();
   }
 
-  private static String content(Options.Output output, Judgement judgement) throws IOException {
+  private static String content(Options.Output output, Judgement judgement, boolean isWatched)
+      throws IOException {
     Analysis analysis = judgement.analysis();
     return switch (output) {
+      case TEXT -> {
+        List<Event.Gap> gaps = gapsWorthTelling(judgement, isWatched);
+        boolean isSilent = isWatched && gaps.isEmpty();
+        yield report(judgement, gaps, analysis.findings().isEmpty() && !isSilent);
+      }
       case JSON -> JsonReport.of(judgement);
       case JUNIT -> JUnitReport.of(judgement);
       case SARIF -> SarifReport.of(judgement, Sources.of(System.getenv()));

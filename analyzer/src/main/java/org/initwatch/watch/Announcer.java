@@ -1,14 +1,17 @@
 package org.initwatch.watch;
 
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.initwatch.analysis.Analysis;
+import org.initwatch.explain.Summaries;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
 import org.initwatch.policy.Options;
 import org.initwatch.report.Reports;
+import org.initwatch.report.text.Ranks;
 
 /** Tells the user of a watched run's findings, each once, and writes the report files. */
 final class Announcer {
@@ -43,6 +46,21 @@ final class Announcer {
   /** Returns the exit status, or 0 where the command's own stands. The files get everything. */
   int tell(Analysis analysis) {
     return Reports.publishNews(analysis, options, err, told);
+  }
+
+  /** The last line, for those who see only the end of a JVM's output and its status. */
+  void tellOfKill(Finding finding) {
+    say(
+        "killing this JVM (status 137) for the "
+            + finding.severity().word()
+            + " "
+            + Ranks.where(finding)
+            + ": "
+            + Summaries.of(finding));
+  }
+
+  Collector collect(Path folder, long sinceMillis) {
+    return new Collector(folder, sinceMillis, err).start();
   }
 
   void explain(Analysis analysis) {

@@ -18,7 +18,7 @@ final class OtherRanks {
   /** Gives the other ranks time to be diagnosed, here or by their own watchers. */
   static void await(Recording recording, Patrol patrol, ProcessTree tree, Depth depth) {
     Run run = recording.run();
-    if (!run.hasRanks()) {
+    if (!run.hasRanks() || run.hasExecutors()) {
       return;
     }
     // The job's launcher may kill this watcher first, because of another rank.

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
+import org.initwatch.finding.Verdict;
 import org.initwatch.policy.ExitStatus;
 import org.initwatch.policy.Options;
 import org.initwatch.probe.Depth;
@@ -80,7 +81,8 @@ public final class Watcher {
   public int watch() {
     new Heartbeat(journal::showHeartbeat, tracer::nanosInStop).start();
     End end = End.BY_ITSELF;
-    try (recording) {
+    try (recording;
+        Collector unused = collector()) {
       end = follow();
       // Whoever waits for an adopted JVM would not wait for the reports, so they come first.
       if (end != End.BY_ITSELF && !command.isAdopted()) {
@@ -92,6 +94,14 @@ public final class Watcher {
         tree.kill(tracer::releaseLateThreads);
       }
     }
+  }
+
+  private @Nullable Collector collector() {
+    recording.drain();
+    return options
+        .path("collect")
+        .map(shared -> announcer.collect(shared, recording.run().start().epochMillis()))
+        .orElse(null);
   }
 
   private End follow() {
@@ -189,11 +199,18 @@ public final class Watcher {
     if (keep) {
       recording.flush(true);
     }
-    if (isSilent) {
+    boolean hasHung =
+        analysis.findings().stream().anyMatch(each -> each.severity() != Verdict.HAZARD);
+    if (isSilent || (options.onlyLogsHazards() && !hasHung)) {
       tidyUp(true);
       return 0;
     }
     int status = announcer.tell(analysis);
+    if (end != End.BY_ITSELF && command.isAdopted() && hasHung) {
+      tidyUp(keep);
+      announcer.tellOfKill(analysis.findings().get(0));
+      return status;
+    }
     if (status == 0 && end == End.DEADLOCKED) {
       announcer.say(
           "the command could not go on and was killed, so its status is that of SIGKILL.");

@@ -17,7 +17,7 @@ public final class ClassUses {
     Initialiser begun = Initialiser.withId(id);
     Site site = Site.withId(siteId);
     Shim.begin(Shim.CLASS_INIT, site.labelled(), begun.binaryName());
-    if (Shim.isPreloaded()) {
+    if (Shim.predicts()) {
       Holds holds = Holds.current();
       begun.site = siteId;
       begun.watched = true;

@@ -54,7 +54,7 @@ final class Holds {
     if (holds == null) {
       holds = new Holds();
       CURRENT.set(holds);
-      if (Shim.isPreloaded() && !holds.isVirtual) {
+      if (Shim.predicts() && !holds.isVirtual) {
         Shim.nameThread(Thread.currentThread().getName());
       }
     }

@@ -22,7 +22,7 @@ public final class Loads {
   }
 
   public static void lockingLibrary(@Nullable Class<?> caller, String path) {
-    if (Shim.isPreloaded()) {
+    if (Shim.predicts()) {
       long id = Shim.NO_ADDRESS | (ONE_LOCK ? 1 : Integer.toUnsignedLong(path.hashCode()));
       if (!ONE_LOCK) {
         Shim.label(Shim.LIBRARY_LOCK, id, path);

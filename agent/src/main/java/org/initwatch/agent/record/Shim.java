@@ -21,27 +21,37 @@ public final class Shim {
   /** Set in the id of every Java resource, so that none is taken for an address. */
   static final long NO_ADDRESS = 1L << 62;
 
-  private static boolean preloaded;
+  private static boolean predicts;
+  private static boolean followsThreads;
   private static boolean warned;
 
   private Shim() {}
 
-  /** Whether the whole shim is there. Without it there are activities, and no holds. */
-  public static boolean isPreloaded() {
-    return preloaded;
+  /** Whether locks and hand-offs are recorded. Otherwise there are only activities. */
+  public static boolean predicts() {
+    return predicts;
+  }
+
+  /** Whether the agent has to tell of new threads, because no shim sees them being made. */
+  public static boolean followsThreads() {
+    return followsThreads;
   }
 
   /**
    * Binds every native method now. Left to its first call, binding would go through {@code dlsym}
    * and wait for the loader lock.
    */
-  public static boolean connectPreloaded() {
-    preloaded = bindToShim();
-    return preloaded;
+  public static boolean connect(boolean withHazards) {
+    boolean bound = bind(withHazards);
+    predicts = bound && withHazards;
+    return bound;
   }
 
   /** The same for the small library that stands in for the shim, and opens the journal. */
-  public static native boolean connectAlone(String journal);
+  public static boolean connectAlone(String journal, boolean withHazards) {
+    followsThreads = withHazards;
+    return openJournal(journal) && (!withHazards || followThreads()) && connect(withHazards);
+  }
 
   /** Puts the agent's first failure in the report. */
   public static void warnOnce(String what, Throwable cause) {
@@ -55,7 +65,17 @@ public final class Shim {
     }
   }
 
-  private static native boolean bindToShim();
+  private static native boolean bind(boolean withHazards);
+
+  private static native boolean openJournal(String journal);
+
+  private static native boolean followThreads();
+
+  /** Only where the agent {@link #followsThreads}. */
+  public static native void starting(Thread thread);
+
+  /** Takes a launcher's variable, such as {@code RANK=3}. */
+  public static native void rank(String setting);
 
   public static native void begin(int activity, long site, String name);
 

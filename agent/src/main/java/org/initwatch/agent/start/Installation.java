@@ -14,10 +14,10 @@ import java.util.zip.ZipFile;
  * <p>It keeps to {@code java.io}. {@code Files} would initialise the JDK's channels and security
  * providers ahead of the program, and so settle races that the program may lose on its own.
  */
-final class Installation {
-  static final String LAUNCHER = "bin/initwatch";
+public final class Installation {
+  public static final String LAUNCHER = "bin/initwatch";
   static final String LIBRARY = "lib/libinitwatch-agent.so";
-  static final String JDK = "lib/jdk";
+  public static final String JDK = "lib/jdk";
 
   private static final String ANALYZER = "lib/analyzer.jar";
   private static final String PACKED = "org/initwatch/installation/";
@@ -28,7 +28,11 @@ final class Installation {
     this.home = home;
   }
 
-  static Installation inNewFolder() {
+  public static Installation inNewFolder() {
+    if (!"amd64".equals(System.getProperty("os.arch"))
+        || !"Linux".equals(System.getProperty("os.name"))) {
+      throw new IllegalStateException("it runs on x86-64 Linux only");
+    }
     File temporary = new File(System.getProperty("java.io.tmpdir")).getAbsoluteFile();
     while (true) {
       File home = new File(temporary, "initwatch-agent-" + Long.toHexString(System.nanoTime()));
@@ -56,11 +60,11 @@ final class Installation {
     }
   }
 
-  String path(String part) {
+  public String path(String part) {
     return new File(home, part).getPath();
   }
 
-  void unpack(ZipFile jar) throws IOException {
+  public void unpack(ZipFile jar) throws IOException {
     for (String part : List.of(LAUNCHER, LIBRARY, ANALYZER)) {
       File file = new File(home, part);
       file.getParentFile().mkdir();
@@ -72,7 +76,7 @@ final class Installation {
     new File(home, LAUNCHER).setExecutable(true);
   }
 
-  void remove() {
+  public void remove() {
     for (String part : List.of(LAUNCHER, LIBRARY, ANALYZER, JDK, "bin", "lib", "")) {
       new File(home, part).delete();
     }

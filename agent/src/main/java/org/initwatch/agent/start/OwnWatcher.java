@@ -9,14 +9,14 @@ import org.initwatch.agent.record.Shim;
 
 /** For {@code -javaagent} alone: has the installation in the jar watch this JVM. */
 final class OwnWatcher {
+  static final String NO_HAZARDS = "hazards=off";
+
   private static final int PATIENCE_SECONDS = 30;
+  private static final int WORD_LIMIT = 64;
 
   private OwnWatcher() {}
 
   static void start(String options, ZipFile jar) throws IOException {
-    if (!"amd64".equals(System.getProperty("os.arch"))) {
-      throw new IllegalStateException("it runs on x86-64 Linux only");
-    }
     Installation installation = Installation.inNewFolder();
     boolean handedOver = false;
     try {
@@ -25,7 +25,7 @@ final class OwnWatcher {
       Posix.link(System.getProperty("java.home"), installation.path(Installation.JDK));
       String journal = launch(installation.path(Installation.LAUNCHER), options);
       handedOver = true;
-      if (!Shim.connectAlone(journal)) {
+      if (!Shim.connectAlone(journal, wantsHazards(options))) {
         throw new IllegalStateException("cannot open " + journal);
       }
     } finally {
@@ -34,6 +34,16 @@ final class OwnWatcher {
         installation.remove();
       }
     }
+  }
+
+  private static boolean wantsHazards(String options) {
+    boolean wanted = true;
+    for (String option : options.split(",", -1)) {
+      if (option.startsWith("hazards=")) {
+        wanted = !option.equals(NO_HAZARDS);
+      }
+    }
+    return wanted;
   }
 
   /**
@@ -47,7 +57,11 @@ final class OwnWatcher {
         command.add("--" + option);
       }
     }
-    command.addAll(List.of("--", "java", System.getProperty("sun.java.command", "")));
+    command.addAll(List.of("--", "java"));
+    List<String> words = JavaCommand.words();
+    for (int i = 0; i < words.size() && i < WORD_LIMIT; i++) {
+      command.add(words.get(i));
+    }
     String answer = Posix.outputOf(command, PATIENCE_SECONDS);
     if (answer == null || answer.isEmpty()) {
       throw new IllegalStateException("the watcher did not start");

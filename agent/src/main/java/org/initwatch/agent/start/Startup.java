@@ -26,8 +26,14 @@ public final class Startup {
 
   private Startup() {}
 
-  /** An {@link IllegalStateException} carries a message for the user. */
-  public static void start(String options, Instrumentation instrumentation, ZipFile jar)
+  /**
+   * An {@link IllegalStateException} carries a message for the user.
+   *
+   * @param isLate whether the program is running already. Its classes then have locks that no hook
+   *     would see, and what those keep apart would be taken for hazards.
+   */
+  public static void start(
+      String options, boolean isLate, Instrumentation instrumentation, ZipFile jar)
       throws IOException, ReflectiveOperationException, UnmodifiableClassException {
     // Hooks is in java.base, and calls into this module.
     instrumentation.redefineModule(
@@ -39,17 +45,21 @@ public final class Startup {
         Map.of());
     String shim = preloadedShim();
     if (shim == null) {
-      OwnWatcher.start(options, jar);
+      OwnWatcher.start(isLate ? options + "," + OwnWatcher.NO_HAZARDS : options, jar);
     } else {
       Hooks.loadShim(shim);
-      if (!Shim.connectPreloaded()) {
+      if (!Shim.connect(!isLate)) {
         throw new IllegalStateException("the preloaded shim has no journal, or is another version");
       }
     }
-    if (Shim.isPreloaded()) {
+    String executor = JavaCommand.sparkExecutor(JavaCommand.words());
+    if (executor != null) {
+      Shim.rank("SPARK_EXECUTOR_ID=" + executor);
+    }
+    if (Shim.predicts()) {
       Callers.prepare();
     }
-    new Transformer(Shim.isPreloaded()).install(instrumentation);
+    new Transformer(Shim.predicts()).install(instrumentation);
     if (jar.getEntry(PROVER) != null) {
       Prover.start(instrumentation, jar);
     }

@@ -7,6 +7,7 @@ import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.FieldVisitor;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
+import org.initwatch.agent.record.Shim;
 
 /**
  * Adds hooks to a few methods of the JDK and of JUnit. A method that a release lacks, or declares
@@ -81,6 +82,8 @@ final class PlatformWeaver extends ClassVisitor {
           new Passing(method, version, 2, "lockingLibrary", CLASS_AND_NAME, "unlockedLibrary");
       case RAW_LIBRARIES + ".load(Ljava/lang/String;)" ->
           new Passing(method, version, 1, "lookingUp", "(Ljava/lang/String;)V", "lookedUp");
+      case THREAD + ".start()", THREAD + ".start(Ljdk/internal/vm/ThreadContainer;)" ->
+          Shim.followsThreads() ? new Starting(method) : method;
       case THREAD + ".exit()" -> new Exiting(method);
       case THREAD + ".join(J)" -> new Joining(method);
       case TEST_TASK + ".execute()" -> hasTestDescriptor ? new Testing(method, version) : method;
@@ -139,6 +142,22 @@ final class PlatformWeaver extends ClassVisitor {
     @Override
     protected void leave(boolean threw) {
       callHook("tested", "()V");
+    }
+  }
+
+  private static final class Starting extends HookCalls {
+    Starting(MethodVisitor next) {
+      super(next);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String descriptor, boolean isInterface) {
+      if (owner.equals(THREAD) && name.equals("start0")) {
+        emit(Opcodes.DUP);
+        callHook("threadStarting", "(Ljava/lang/Thread;)V");
+      }
+      super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
     }
   }
 

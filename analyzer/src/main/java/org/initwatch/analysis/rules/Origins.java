@@ -28,8 +28,9 @@ final class Origins {
             .or(() -> lastTest(process.threads().stream().flatMap(t -> t.openSpans().stream())))
             .map(Span::name)
             .orElse(process.background().test());
+    int rank = run.rankOf(process);
     return new Finding.Origin(
-        program, process.pid(), run.start().host(), run.rankOf(process), test);
+        program, process.pid(), run.start().host(), rank, rank >= 0 && run.hasExecutors(), test);
   }
 
   /** The same, with the test that was running at a moment, on whichever thread. */

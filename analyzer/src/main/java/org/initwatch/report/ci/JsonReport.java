@@ -44,7 +44,7 @@ public final class JsonReport {
         "gaps",
         analysis.gaps(),
         gap -> {
-          json.text("affects", gap.loss().name().toLowerCase(Locale.ROOT));
+          json.text("affects", gap.loss().word());
           json.text("text", gap.text());
         });
     json.objects("findings", analysis.findings(), this::finding);
@@ -140,6 +140,9 @@ public final class JsonReport {
     json.text("host", origin.host());
     if (origin.rank() >= 0) {
       json.number("rank", origin.rank());
+    }
+    if (origin.isExecutor()) {
+      json.number("executor", origin.rank());
     }
     json.textUnlessEmpty("test", origin.test());
   }

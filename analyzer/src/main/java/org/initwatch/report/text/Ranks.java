@@ -24,7 +24,9 @@ public final class Ranks {
     int others = finding.origins().size() - 1;
     return "in "
         + first.program()
-        + (ranks.isEmpty() ? "" : " on " + describe(ranks))
+        + (ranks.isEmpty()
+            ? ""
+            : " on " + describe(first.isExecutor() ? "executor" : "rank", ranks))
         + " (pid "
         + first.pid()
         + (ranks.isEmpty() || first.host().isEmpty() ? "" : " on " + first.host())
@@ -55,8 +57,12 @@ public final class Ranks {
 
   /** Such as {@code rank 2} or {@code ranks 0-3, 7}. */
   public static String describe(Collection<Integer> ranks) {
+    return describe("rank", ranks);
+  }
+
+  private static String describe(String noun, Collection<Integer> ranks) {
     TreeSet<Integer> sorted = new TreeSet<>(ranks);
-    StringBuilder text = new StringBuilder(sorted.size() == 1 ? "rank " : "ranks ");
+    StringBuilder text = new StringBuilder(noun + (sorted.size() == 1 ? " " : "s "));
     for (int rank : sorted) {
       if (!sorted.contains(rank - 1)) {
         text.append(rank == sorted.first() ? "" : ", ").append(rank);

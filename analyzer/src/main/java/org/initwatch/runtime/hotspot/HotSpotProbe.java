@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class HotSpotProbe implements RuntimeProbe {
   private static final int REMEMBERED_JVMS = 64;
+  private static final int OLDEST_RELEASE = 17;
+
+  /** The shim has the same words, so that they are told once. */
+  private static final String TOO_OLD =
+      "Java's waits are not read before Java 17, only the native ones";
 
   /** Faults, thread dumps, suspending a thread, broken pipes, full files, and interrupting I/O. */
   private static final long MACHINERY = Signals.of(3, 4, 7, 8, 11, 12, 13, 25, 62);
@@ -129,6 +134,11 @@ final class HotSpotProbe implements RuntimeProbe {
     }
     VmStructs vm = new VmStructs(memory, library::addressOf);
     if (vm.integer(0, "Threads::_number_of_threads") < 2) {
+      return null;
+    }
+    if (vm.isOlderThan(OLDEST_RELEASE)) {
+      unknown.add(library.path());
+      process.noteLimit(TOO_OLD);
       return null;
     }
     if (layouts.size() == REMEMBERED_JVMS) {

@@ -84,6 +84,11 @@ final class VmStructs {
     return integer(0, "Abstract_VM_Version::_vm_major_version");
   }
 
+  /** Up to Java 8, whose HotSpot calls itself 25, a version had no such third part. */
+  boolean isOlderThan(int release) {
+    return !has("Abstract_VM_Version::_vm_security_version") || release() < release;
+  }
+
   /** Every {@code -XX} option's name, and the address of its value. */
   Map<String, Long> options() {
     Map<String, Long> options = new HashMap<>();

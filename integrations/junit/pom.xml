@@ -5,6 +5,7 @@
     <groupId>org.initwatch</groupId>
     <artifactId>initwatch-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>initwatch-junit</artifactId>
   <description>Runs a command under initwatch from a JUnit 5 test, and asserts on its findings.</description>
