@@ -45,7 +45,7 @@ public final class Job {
     List<Job> jobs = new ArrayList<>();
     for (Run run :
         runs.stream()
-            .filter(Run::hasRanks)
+            .filter(each -> each.hasRanks() && !each.hasExecutors())
             .sorted(Comparator.comparingLong(each -> each.start().epochMillis()))
             .toList()) {
       Set<Integer> ranks = run.images().stream().map(run::rankOf).collect(Collectors.toSet());
@@ -138,7 +138,7 @@ public final class Job {
   public static List<Peer> peersOf(Finding finding, Analysis analysis) {
     Map<Integer, Peer> peers = new TreeMap<>();
     for (Job job : in(analysis.runs())) {
-      if (job.isStoppedBy(finding) && !finding.origins().get(0).isExecutor()) {
+      if (job.isStoppedBy(finding)) {
         // A rank that only waits is listed even if it has a finding of its own.
         Set<Integer> faulty =
             job.faultyRanks(

@@ -1,6 +1,7 @@
 package org.initwatch.analysis;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import org.initwatch.event.Activity;
@@ -93,6 +94,18 @@ class JobTest {
     add(log, 201, new Event.Forked(200, 200));
     add(log, 202, new Event.ProcessStart(200, 0, 0, 0, "/opt/with-no-environment"));
     assertEquals(List.of(-1, 9, 9, 9), log.run().images().stream().map(log.run()::rankOf).toList());
+  }
+
+  @Test
+  void executorsAreNumberedButNoneIsTakenToWaitForAnother() {
+    Analysis analysis =
+        Analysis.of(
+            List.of(
+                stalledIn(WORK, log("SLURM_PROCID=0", "SPARK_EXECUTOR_ID=3")),
+                ended(15, log("SPARK_EXECUTOR_ID=4"))));
+    assertEquals(List.of(3), blamed(analysis));
+    assertTrue(analysis.findings().get(0).origins().get(0).isExecutor());
+    assertEquals(List.of(), peers(analysis));
   }
 
   @Test

@@ -12,9 +12,11 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The recipe of docs/builds.md, under a daemon that has the agent too. */
 @Tag("fleet")
+@Isolated
 class GradleIT {
   @TempDir Path project;
 

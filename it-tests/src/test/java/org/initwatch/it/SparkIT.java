@@ -18,9 +18,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The recipe of docs/clusters.md, on real Spark with two executors on loopback. */
 @Tag("fleet")
+@Isolated
 @Execution(ExecutionMode.SAME_THREAD)
 class SparkIT {
   @TempDir static Path home;

@@ -12,9 +12,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Three ranks of real PyTorch under torchrun, with Gloo on loopback. */
 @Tag("fleet")
+@Isolated
 @Execution(ExecutionMode.SAME_THREAD)
 class TorchrunIT {
   @TempDir Path folder;
