@@ -15,7 +15,9 @@ final class StackText {
   private static final int FRAME_LIMIT = 48;
   private static final int SHORT_LIMIT = 8;
   private static final int NAME_LIMIT = 80;
-  private static final Pattern INNERMOST_ARGUMENTS = Pattern.compile("(?<!operator<?)<[^<>]*>");
+  // Brackets that begin a name or follow a dot are no template's: <module>, Config.<clinit>.
+  private static final Pattern INNERMOST_ARGUMENTS =
+      Pattern.compile("(?<!operator<?|\\.|^)<[^<>]*>");
   private static final Pattern LOADERS_OWN =
       Pattern.compile(
           "_dl_catch_(exception|error)|_dlerror_run|dl(open|close)_doit|dl_open_worker.*");

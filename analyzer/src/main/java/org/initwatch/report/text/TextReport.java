@@ -1,7 +1,7 @@
 package org.initwatch.report.text;
 
-import java.util.ArrayList;
-import java.util.Comparator;
+import static org.initwatch.report.text.Rows.pad;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,9 +27,6 @@ import org.initwatch.runtime.Stacks;
 
 /** The report for people: the cycle, what to do, and then the stacks. */
 public final class TextReport {
-  private static final String BREAK = "<- break the cycle here";
-  private static final int COLUMN_WIDTH = 50;
-  private static final int COLUMN_LIMIT = 4;
   private static final int STALL_LIMIT = 10;
   private static final int LISTED_LIMIT = 20;
 
@@ -85,9 +82,9 @@ public final class TextReport {
     if (stall != null) {
       chain(finding, stall, titles);
     } else if (finding.steps().stream().allMatch(step -> step.thread() == 0)) {
-      oneThread(finding.steps(), true);
+      StepsText.ofOneThread(finding.steps(), true).forEach(this::line);
     } else {
-      columns(finding);
+      StepsText.ofSeveralThreads(finding).forEach(this::line);
     }
     line("");
     field("Test", finding.origins().get(0).test());
@@ -154,7 +151,8 @@ public final class TextReport {
       int index = i;
       String title = titles.of(finding.threads().get(i)).replaceFirst(",$", "");
       line("  " + (i == 0 ? title : CauseWords.link(stall.links().get(i - 1)) + " " + title));
-      oneThread(finding.steps().stream().filter(step -> step.thread() == index).toList(), false);
+      List<Step> steps = finding.steps().stream().filter(step -> step.thread() == index).toList();
+      StepsText.ofOneThread(steps, false).forEach(this::line);
     }
     if (stall.cause().kind() == Cause.Kind.CYCLE) {
       Finding.Actor again = finding.threads().get((int) stall.cause().number());
@@ -165,76 +163,6 @@ public final class TextReport {
               + ThreadTitles.plain(again)
               + ", above");
     }
-  }
-
-  /** {@code mayLoop} says that the thread waits for what it holds itself. */
-  private void oneThread(List<Step> steps, boolean mayLoop) {
-    int width =
-        steps.stream().mapToInt(step -> StepWords.subject(step).length()).max().orElse(0) + 4;
-    boolean inCycle = false;
-    for (Step step : steps) {
-      String margin =
-          mayLoop && step.role() == Step.Role.HOLDS
-              ? "+->"
-              : !inCycle ? "" : step.role() == Step.Role.WAITS ? "+--" : "|";
-      inCycle |= mayLoop && step.role() == Step.Role.HOLDS;
-      line(
-          " "
-              + pad(margin, 5)
-              + pad(StepWords.subject(step), width)
-              + action(step)
-              + source(step.file(), step.line())
-              + (step.breakHere() ? "    " + (inCycle ? BREAK : "<- fix this") : ""));
-    }
-  }
-
-  // Each step has rows of its own, so that reading downwards follows the schedule.
-  private void columns(Finding finding) {
-    boolean fits = finding.threads().size() <= COLUMN_LIMIT;
-    if (fits) {
-      line(
-          finding.threads().stream()
-              .map(actor -> pad("  " + ThreadTitles.plain(actor), COLUMN_WIDTH))
-              .collect(Collectors.joining()));
-      line(
-          finding.threads().stream()
-              .map(actor -> pad("  " + "-".repeat(COLUMN_WIDTH - 4), COLUMN_WIDTH))
-              .collect(Collectors.joining()));
-    }
-    ShortNames shortNames = new ShortNames(finding);
-    List<Step> steps = new ArrayList<>(finding.steps());
-    steps.sort(
-        Comparator.comparing(
-            step -> fits ? (step.role() == Step.Role.WAITS ? 1 : 0) : step.thread()));
-    for (Step step : steps) {
-      String text =
-          (StepWords.subject(step)
-                  + (StepWords.subject(step).isEmpty() || StepWords.action(step).isEmpty()
-                      ? ""
-                      : ": ")
-                  + action(step)
-                  + source(step.file(), step.line()))
-              .strip();
-      if (fits) {
-        String indent = " ".repeat(2 + COLUMN_WIDTH * step.thread());
-        wrapped(indent, indent + "  ", shortNames.in(text), COLUMN_WIDTH - 4);
-        if (step.breakHere()) {
-          line(indent + "  " + BREAK);
-        }
-      } else {
-        line(
-            "  "
-                + ThreadTitles.plain(finding.threads().get(step.thread()))
-                + "  "
-                + text
-                + (step.breakHere() ? "    " + BREAK : ""));
-      }
-    }
-  }
-
-  private static String action(Step step) {
-    return StepWords.action(
-        step.calling(StackText.shortened(step.function()), StackText.shortened(step.callee())));
   }
 
   private static String where(Finding.Actor actor) {
@@ -260,22 +188,10 @@ public final class TextReport {
 
   private void wrapped(String first, String following, String text, int width) {
     String indent = first;
-    String rest = text;
-    for (int cut; rest.length() > width && (cut = gapNear(rest, width)) > 0; indent = following) {
-      line(indent + rest.substring(0, cut));
-      rest = rest.substring(cut + 1);
+    for (String row : Rows.ofWholeWords(text, width)) {
+      line(indent + row);
+      indent = following;
     }
-    line(indent + rest);
-  }
-
-  /** The last space that fits, or else the one after a word that does not. */
-  private static int gapNear(String text, int width) {
-    int before = text.lastIndexOf(' ', width);
-    return before > 0 ? before : text.indexOf(' ', width);
-  }
-
-  private static String pad(String text, int width) {
-    return text + " ".repeat(Math.max(1, width - text.length()));
   }
 
   private void line(String text) {

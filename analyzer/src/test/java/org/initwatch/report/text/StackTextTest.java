@@ -21,6 +21,13 @@ class StackTextTest {
   }
 
   @Test
+  void aLongClassKeepsItsInitialiser() {
+    String name = "Outer$".repeat(15) + "Holder.<clinit>";
+
+    assertEquals(name, StackText.shortened(name));
+  }
+
+  @Test
   void recursionAndTheLoadersMachineryAreFolded() {
     List<Frame> stack =
         Frames.of(
