@@ -6,7 +6,7 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>initwatch</name>
-  <description>Names the cycle when a Linux process hangs at load, start-up or exit.</description>
+  <description>Says why a Linux process hangs, and at which line.</description>
 
   <licenses>
     <license>

@@ -41,6 +41,25 @@ def nested_task():
     pool.submit(lambda: pool.submit(int).result()).result()  # @nests
 
 
+def forgotten_task_done():
+    jobs = queue.Queue()
+
+    def work():
+        while True:
+            jobs.get()
+
+    jobs.put(1)
+    start("worker", work)
+    jobs.join()
+
+
+def both_go_second():
+    asked, answered = threading.Event(), threading.Event()
+    start("other", lambda: asked.wait() and answered.set())
+    answered.wait()
+    asked.set()
+
+
 def silent_producer():
     jobs = queue.Queue()
     server = socket.create_server(("127.0.0.1", 0))

@@ -36,7 +36,7 @@ import picocli.CommandLine.ScopeType;
     name = "initwatch",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    description = "Names the cycle when a process hangs at load, start-up or exit.",
+    description = "Says why a process hangs, and at which line.",
     synopsisSubcommandLabel = "COMMAND",
     usageHelpWidth = 100,
     abbreviateSynopsis = true,

@@ -2,6 +2,7 @@ package org.initwatch.explain;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Signals;
@@ -163,6 +164,8 @@ public final class CauseWords {
       return "release the lock before waiting for whoever needs it";
     } else if (awaited.contains(Resource.Kind.INPUT)) {
       return "the other side waits for input: send it, flush it, or close this end before waiting";
+    } else if (Set.of(Resource.Kind.WAKE_UP, Resource.Kind.CONDITION).containsAll(awaited)) {
+      return "each thread waits for the other to go first; look for a path that skips a signal, a put or a release";
     }
     return "do not wait here while holding what the other thread needs; release that first";
   }

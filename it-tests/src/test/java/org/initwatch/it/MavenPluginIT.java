@@ -135,6 +135,6 @@ class MavenPluginIT {
   void aBadBaselineIsNamedWithItsLine() throws Exception {
     Files.writeString(project.resolve("initwatch.baseline"), "\nno-such-rule x\n");
     assertContains(
-        maven(1, "verify", "-Dtest=CurrencyTest"), "initwatch.baseline:2", "no-such-rule");
+        maven(1, "verify", "-Dtest=CurrencyTest"), "initwatch.baseline, line 2", "no-such-rule");
   }
 }

@@ -24,6 +24,8 @@ class StallsIT {
       """
       locks_by_hand | cycle | likely: that is up to Thread "other" | stalls.py:@by_hand | in one order
       nested_task | cycle | seen: that task is run by Thread "pool_0" | stalls.py:@nests | from inside that pool
+      forgotten_task_done | cycle | Thread "worker" | call task_done() once for every get()
+      both_go_second | cycle | Thread "other" | waits for the other to go first
       silent_producer | idles | likely: that could come from Thread "producer" | a client on 127.0.0.1:
       unread_output | cycle | (stalls.py:@waits_for_head) <- fix this | of head | room in a full pipe | communicate()
       both_read | cycle | data from a local socket | the other end is with

@@ -43,6 +43,9 @@ final class PythonAdvice {
     if (awaited.equals(List.of(PythonResources.FUTURE))) {
       return "wait for no task of a pool from inside that pool; use a second pool, or more workers";
     }
+    if (awaited.containsAll(List.of(PythonResources.QUEUE_TASKS, PythonResources.QUEUE_ITEM))) {
+      return "the worker is idle, yet an item is not done: call task_done() once for every get(), in a finally block";
+    }
     if (awaited.size() > 1 && awaited.stream().allMatch(PythonResources.UNOWNED_LOCK::equals)) {
       return "take these locks in one order everywhere";
     }
