@@ -22,6 +22,16 @@ public sealed interface Event {
       List<String> environment)
       implements Event {}
 
+  /**
+   * What the run ran on.
+   *
+   * @param kernel its release; empty if the journal was first read under another kernel
+   * @param glibcs how each build of glibc that was loaded names itself, if its file could be read
+   */
+  record Platform(String kernel, List<String> glibcs) implements Event {
+    public static final Platform UNKNOWN = new Platform("", List.of());
+  }
+
   /** A program began in this process, by exec. The locks are glibc's; zero where not found. */
   record ProcessStart(int parentPid, long loadLock, long listLock, long tlsLock, String executable)
       implements Event {}

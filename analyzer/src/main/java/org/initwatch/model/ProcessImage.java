@@ -33,6 +33,7 @@ public final class ProcessImage {
   final NavigableMap<Long, Library> mapped = new TreeMap<>();
   final List<Library> libraries = new ArrayList<>(0);
   final List<Span> spans = new ArrayList<>(0);
+  final List<RecordedWait> waits = new ArrayList<>(0);
   final List<Lookup> lookups = new ArrayList<>(0);
   final Map<Integer, ThreadHistory> threads = new LinkedHashMap<>(2);
   final Map<Long, ThreadHistory> threadsByHandle = new HashMap<>(2);
@@ -147,6 +148,11 @@ public final class ProcessImage {
     return Collections.unmodifiableList(spans);
   }
 
+  /** The waits that the shim recorded, in the order they began. A long run keeps the first. */
+  public List<RecordedWait> waits() {
+    return Collections.unmodifiableList(waits);
+  }
+
   public List<Lookup> lookups() {
     return Collections.unmodifiableList(lookups);
   }
@@ -182,6 +188,7 @@ public final class ProcessImage {
     IdentityHashMap<ThreadSample, List<Span>> now = new IdentityHashMap<>(seen.threads().size());
     seen.threads().forEach(thread -> now.put(thread, List.copyOf(openSpans(thread.tid()))));
     spansWhenSeen = now;
+    threads.values().forEach(ThreadHistory::noteSeen);
   }
 
   public LockOrder lockOrder() {

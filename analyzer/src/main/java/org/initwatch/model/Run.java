@@ -28,6 +28,7 @@ public final class Run {
   final Map<StackKey, List<Frame>> stacks = new HashMap<>();
   final List<Event.Trial> trials = new ArrayList<>(0);
   Event.RunStart start = new Event.RunStart(0, "", "", "", List.of(), List.of());
+  Event.Platform platform = Event.Platform.UNKNOWN;
   Rank launcherRank = Rank.NONE;
   int rankSource = Rank.NONE.source();
   long startTime;
@@ -43,6 +44,10 @@ public final class Run {
 
   public Event.RunStart start() {
     return start;
+  }
+
+  public Event.Platform platform() {
+    return platform;
   }
 
   /** The time of the first event. */

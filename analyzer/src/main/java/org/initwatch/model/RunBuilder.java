@@ -18,10 +18,12 @@ public final class RunBuilder implements Consumer<Entry> {
   private static final int MISSING_LIMIT = 1_000;
   private static final int KILLED_LIMIT = 4;
   private static final int NESTING_LIMIT = 1_000;
+  private static final int WAIT_LIMIT = 20_000;
 
   private final Run run = new Run();
   private final Retention retention = new Retention(run);
   private int addedWeight;
+  private long keptWaits;
 
   public Run run() {
     return run;
@@ -38,6 +40,8 @@ public final class RunBuilder implements Consumer<Entry> {
       run.start = start;
       run.launcherRank = Rank.in(start.environment());
       run.rankSource = run.launcherRank.source();
+    } else if (event instanceof Event.Platform platform) {
+      run.platform = platform;
     } else if (event instanceof Event.Gap gap) {
       forgetActivities(gap.loss() == Loss.RECORDS ? run.image(entry.pid()) : null);
       retention.note(gap.loss(), gap.text());
@@ -163,6 +167,7 @@ public final class RunBuilder implements Consumer<Entry> {
     ThreadHistory thread = thread(image, entry.tid(), entry.time());
     Span inner = thread.innermostSpan();
     thread.blocked = null; // Any record of a thread shows that its last wait is over.
+    thread.recordedAt(entry.time());
     if (event instanceof Event.Begin begin) {
       begin(image, thread, inner, entry.time(), begin);
     } else if (event instanceof Event.End end) {
@@ -189,6 +194,9 @@ public final class RunBuilder implements Consumer<Entry> {
       }
     } else if (event instanceof Event.Blocked blocked) {
       thread.blocked = blocked;
+      if (keptWaits++ < WAIT_LIMIT) {
+        image.waits.add(thread.beginWait(blocked, entry.time()));
+      }
     } else if (!new LockEvents(image, thread, entry.time()).accept(event, retention)) {
       image.forcing().accept(entry, thread, image);
     }

@@ -26,6 +26,9 @@ public final class ThreadHistory {
   @Nullable Span lastLoad;
   @Nullable Span lastFailedLoad;
   Event.@Nullable Blocked blocked;
+  private @Nullable RecordedWait openWait;
+  private long lastTime;
+  private long lastTimeWhenSeen;
 
   /** A stretch of one thread's life between two of its creates or joins. */
   public record Moment(ThreadHistory thread, long epoch) {}
@@ -33,6 +36,8 @@ public final class ThreadHistory {
   ThreadHistory(int tid, long startTime) {
     this.tid = tid;
     this.startTime = startTime;
+    this.lastTime = startTime;
+    this.lastTimeWhenSeen = startTime;
   }
 
   public int tid() {
@@ -41,6 +46,33 @@ public final class ThreadHistory {
 
   public long startTime() {
     return startTime;
+  }
+
+  /** The time of its latest record. */
+  public long lastTime() {
+    return lastTime;
+  }
+
+  /** The same as it was at the latest snapshot or survey: a wait that was seen began no sooner. */
+  public long lastTimeWhenSeen() {
+    return lastTimeWhenSeen;
+  }
+
+  void recordedAt(long time) {
+    lastTime = Math.max(lastTime, time);
+    if (openWait != null) {
+      openWait.close(time);
+      openWait = null;
+    }
+  }
+
+  void noteSeen() {
+    lastTimeWhenSeen = lastTime;
+  }
+
+  RecordedWait beginWait(Event.Blocked wait, long time) {
+    openWait = new RecordedWait(tid, wait.wanted().resource(), wait.owner(), time);
+    return openWait;
   }
 
   public String name() {

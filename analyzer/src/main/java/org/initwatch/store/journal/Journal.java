@@ -218,6 +218,12 @@ public final class Journal implements AutoCloseable {
     return file.get(Field.HEARTBEAT) != 0;
   }
 
+  /** Whether it was made on this machine, since that was last started. */
+  public boolean isOfRunningKernel() {
+    long maker = file.get(Field.KERNEL);
+    return maker != 0 && maker == JournalFormat.runningKernel();
+  }
+
   /** Shows the launcher, which gives up on a stuck watcher, that this one works. */
   public void showHeartbeat(long beat) {
     file.set(Field.HEARTBEAT, beat);

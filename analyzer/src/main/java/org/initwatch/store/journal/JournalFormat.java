@@ -1,6 +1,9 @@
 package org.initwatch.store.journal;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The journal's layout, as {@code journal_format.h} defines it. A test compares the two. */
 final class JournalFormat {
@@ -35,6 +38,7 @@ final class JournalFormat {
     PTRACER(56),
     HEARTBEAT(64),
     FINISHED(72),
+    KERNEL(88),
     STEPPED(96);
 
     final int offset;
@@ -45,6 +49,19 @@ final class JournalFormat {
   }
 
   private JournalFormat() {}
+
+  /** What {@code journal_kernel} gives here: an FNV-1a hash of the boot id, or zero. */
+  static long runningKernel() {
+    try {
+      long hash = 0xcbf29ce484222325L;
+      for (byte each : Files.readAllBytes(Path.of("/proc/sys/kernel/random/boot_id"))) {
+        hash = (hash ^ each) * 0x100000001b3L;
+      }
+      return hash;
+    } catch (IOException e) {
+      return 0;
+    }
+  }
 
   static long tag(long position) {
     return ((position + 1) * TAG_FACTOR) >>> TAG_SHIFT;
