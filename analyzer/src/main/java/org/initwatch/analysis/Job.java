@@ -152,6 +152,53 @@ public final class Job {
     return List.copyOf(peers.values());
   }
 
+  /** For each job, what became of each of its ranks, in order. */
+  public static List<List<RankFate>> fatesIn(Analysis analysis) {
+    return in(analysis.runs()).stream().map(job -> job.fates(analysis.findings())).toList();
+  }
+
+  private List<RankFate> fates(List<Finding> worstFirst) {
+    Map<Integer, RankFate> fates = new TreeMap<>();
+    for (Finding finding : worstFirst) {
+      if (isStoppedBy(finding) && isAtFault(finding)) {
+        RankFate.State state =
+            finding.severity() == Verdict.CRASH ? RankFate.State.CRASHED : RankFate.State.HUNG;
+        for (Finding.Origin origin : finding.origins()) {
+          processesByRank.getOrDefault(origin.rank(), List.of()).stream()
+              .filter(process -> has(origin) && process.pid() == origin.pid())
+              .forEach(
+                  process ->
+                      fates.putIfAbsent(
+                          origin.rank(), new RankFate(peerOf(origin.rank()), state, process)));
+        }
+      }
+    }
+    processesByRank.keySet().forEach(rank -> fates.computeIfAbsent(rank, this::blamelessFate));
+    return List.copyOf(fates.values());
+  }
+
+  // Of ranks that all wait, the odd ones are at fault.
+  private boolean isAtFault(Finding finding) {
+    return !isFollower(finding)
+        || (finding.facts() instanceof Facts.Stall stall
+            && stall.cause().kind().isFault()
+            && stall.cause().kind() != Cause.Kind.RANK_ENDED);
+  }
+
+  private RankFate blamelessFate(int rank) {
+    List<ProcessImage> processes = Objects.requireNonNull(processesByRank.get(rank));
+    return processes.stream()
+        .filter(process -> Collective.awaitedBy(process).isPresent())
+        .findFirst()
+        .map(process -> new RankFate(peerOf(rank), RankFate.State.WAITING, process))
+        .orElseGet(
+            () ->
+                new RankFate(
+                    peerOf(rank),
+                    hasFinished(rank) ? RankFate.State.FINISHED : RankFate.State.UNFINISHED,
+                    processes.get(0)));
+  }
+
   private Set<Integer> faultyRanks(Collection<Finding> findings) {
     return findings.stream()
         .filter(finding -> finding.severity() != Verdict.HAZARD)

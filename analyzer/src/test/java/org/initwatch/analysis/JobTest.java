@@ -3,6 +3,7 @@ package org.initwatch.analysis;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.List;
+import org.initwatch.analysis.RankFate.State;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
@@ -108,6 +109,34 @@ class JobTest {
     assertEquals(
         List.of(new Job.Peer(0, "MPI_Barrier", "", 0), new Job.Peer(2, "", "", 0)),
         peers(analysis));
+  }
+
+  @Test
+  void eachRankHasOneFate() {
+    assertEquals(
+        List.of(State.WAITING, State.HUNG, State.UNFINISHED, State.FINISHED),
+        fates(
+            stalledIn(BARRIER, log("RANK=0")),
+            stalledIn(WORK, log("RANK=1")),
+            ended(15, log("RANK=2")),
+            ended(0, log("RANK=3"))));
+  }
+
+  @Test
+  void ofRanksThatAllWaitOnlyAnOddOneCountsAsHung() {
+    assertEquals(
+        List.of(State.WAITING, State.HUNG, State.WAITING),
+        fates(
+            stalledIn(BARRIER, log("RANK=0")),
+            stalledIn("libmpi.so.40:PMPI_Bcast", log("RANK=1")),
+            stalledIn(BARRIER, log("RANK=2"))));
+    assertEquals(
+        List.of(State.WAITING, State.FINISHED),
+        fates(stalledIn(BARRIER, log("RANK=0")), ended(0, log("RANK=1"))));
+  }
+
+  private static List<State> fates(Run... runs) {
+    return Job.fatesIn(Analysis.of(List.of(runs))).get(0).stream().map(RankFate::state).toList();
   }
 
   @Test

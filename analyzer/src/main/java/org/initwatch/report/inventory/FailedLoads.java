@@ -15,16 +15,27 @@ import org.initwatch.report.text.LoadFlags;
 
 /** The libraries that a process asked for in vain, and whether it did without them. */
 final class FailedLoads {
+  record Failed(long time, String name, String text) {
+    Row row() {
+      return new Row(name, text);
+    }
+  }
+
   private FailedLoads() {}
 
   static List<Row> in(ProcessImage process) {
-    List<Row> rows = new ArrayList<>();
+    return timed(process).stream().map(Failed::row).toList();
+  }
+
+  static List<Failed> timed(ProcessImage process) {
+    List<Failed> rows = new ArrayList<>();
     process
         .missingLibraries()
         .forEach(
             missing ->
                 rows.add(
-                    new Row(
+                    new Failed(
+                        process.startTime(),
                         missing.name(),
                         "required: the program could not start; linked by "
                             + Names.fileName(missing.neededBy()))));
@@ -47,7 +58,8 @@ final class FailedLoads {
     for (Span load : failed) {
       if (load.activity().isLoad() || !toldByDlopen.contains(load)) {
         rows.add(
-            new Row(
+            new Failed(
+                load.start(),
                 load.name(),
                 consequence(process, load, loaded)
                     + "; "

@@ -75,6 +75,13 @@ final class Inventory {
     return List.copyOf(inventories.values());
   }
 
+  /** That of one process alone. */
+  static Inventory of(ProcessImage process) {
+    Inventory inventory = new Inventory(process.start().executable());
+    inventory.add(process);
+    return inventory;
+  }
+
   String executable() {
     return executable;
   }
