@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -11,28 +12,44 @@ import java.util.regex.Pattern;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.policy.Judgement;
 import org.initwatch.report.ci.JsonReport;
-import org.initwatch.report.text.TextReport;
 
 /** One page that needs nothing else. Names reach it only as JSON strings or as escaped text. */
 public final class HtmlReport {
   private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
 
+  /** Joined into one script, so each may use those before it. */
+  private static final List<String> SCRIPTS =
+      List.of(
+          "dom",
+          "data",
+          "arrows",
+          "findings",
+          "ranks",
+          "painter",
+          "timeline",
+          "controls",
+          "slowest",
+          "stacks",
+          "libraries",
+          "page");
+
   private HtmlReport() {}
 
   public static String of(Judgement judgement) throws IOException {
     Analysis analysis = judgement.analysis();
+    Sheets sheets = new Sheets(analysis);
+    StringBuilder script = new StringBuilder();
+    for (String name : SCRIPTS) {
+      script.append(resource(name + ".js"));
+    }
     Map<String, String> parts =
         Map.of(
             "verdict", analysis.verdict().word(),
             "style", resource("page.css"),
-            "text", escaped(TextReport.of(analysis, analysis.gaps())),
+            "text", escaped(BugReport.of(analysis, sheets)),
             "report", inScript(JsonReport.of(judgement)),
-            "history", inScript(HtmlHistory.of(analysis)),
-            "script",
-                resource("dom.js")
-                    + resource("findings.js")
-                    + resource("timeline.js")
-                    + resource("page.js"));
+            "history", inScript(HtmlHistory.of(analysis, sheets)),
+            "script", script.toString());
     // In one pass, so that a name that looks like a slot stays a name.
     return SLOT.matcher(resource("page.html"))
         .replaceAll(slot -> Matcher.quoteReplacement(parts.getOrDefault(slot.group(1), "")));

@@ -76,7 +76,7 @@ public final class TraceReport {
     for (Finding finding : track.findings()) {
       begin(finding.severity() + " " + finding.rule().id(), "i", id, process.pid());
       json.writeStringField("s", "p");
-      micros("ts", process.lastTime() + shift);
+      micros("ts", track.end() + shift);
       json.writeObjectFieldStart("args");
       json.writeStringField("summary", Summaries.of(finding));
       json.writeStringField("fix", AdviceWords.fix(finding));

@@ -1,86 +1,62 @@
-const SLOWEST_LIMIT = 12;
-const ROW_LIMIT = 500;
-const report = JSON.parse(byId("report-data").textContent);
-const recorded = JSON.parse(byId("history-data").textContent);
+/* global byId, element, report, recorded, processes, barsOf, placeInAddress, addressOf, findingCard, jobCard,
+   markChosenRank, Timeline, addControls, showSlowest, showStacks, showFoundStacks, showLibraries, showFoundLibraries */
+
 const timeline = new Timeline(byId("lanes"), byId("canvas"));
-const chosenProcess = () => recorded.processes[byId("process").selectedIndex];
 
-// Spans come in the order they began, so a span's parent is the last one seen a level up.
-function spansOf(process) {
-  const last = new Map();
-  return process.spans.map(([tid, depth, start, length, kind, unfinished, title, detail]) => {
-    const span = {tid, depth, start, length, kind, unfinished, title, detail, own: length};
-    const parent = last.get(`${tid}/${depth - 1}`);
-    if (parent) parent.own = Math.max(0, parent.own - length);
-    last.set(`${tid}/${depth}`, span);
-    return span;
-  });
-}
-
-function showSlowest(spans) {
-  const slowest = spans.filter(span => span.kind === "constructor" || span.kind === "class")
-    .sort((a, b) => b.unfinished - a.unfinished || b.own - a.own).slice(0, SLOWEST_LIMIT);
-  const longest = Math.max(1, ...slowest.map(span => span.unfinished ? 0 : span.own));
-  byId("slowest").replaceChildren(...slowest.map(span => {
-    const name = element("button", "", span.title);
-    name.onclick = () => {
-      timeline.fit(span);
-      byId("lanes").scrollIntoView({block: "nearest"});
-    };
-    const share = element("div", "share");
-    share.style.width = `${span.unfinished ? 0 : 100 * span.own / longest}%`;
-    return element("tr", "", element("td", "", name),
-      element("td", "number", span.unfinished ? "never finished" : duration(span.own)),
-      element("td", "number", span.unfinished ? "" : duration(span.length)),
-      element("td", "", share));
-  }));
-}
-
-function showStacks(query) {
-  const stacks = report.findings.flatMap(finding => [
-    ...finding.threads.map(thread => [thread, finding.rule]),
-    ...finding.bystanders.map(thread => [thread, `held up by ${finding.rule}`]),
-  ]).map(([thread, part]) => {
-    const title = `${threadTitle(thread)} ${thread.doing}`;
-    const wanted = text => `${title}\n${text}`.toLowerCase().includes(query);
-    const frames = thread.stack.map((frame, depth) => [frameText(frame), depth, frame.library ?? ""])
-      .filter(([text, , library]) => wanted(text) && !fileName(library).startsWith("libinitwatch"));
-    return {title, part, frames};
-  }).filter(stack => stack.frames.length);
-  byId("stacks").replaceChildren(...stacks.slice(0, ROW_LIMIT).flatMap(({title, part, frames}) => [
-    element("h3", "", ...marked(title, query), element("span", "quiet", ` — ${part}`)),
-    element("ol", "frames", ...frames.map(([text, depth]) =>
-      Object.assign(element("li", "", ...marked(text, query)), {value: depth}))),
-  ]), narrowingHint(stacks.length));
-}
-
-const narrowingHint = count => count > ROW_LIMIT ? ` The first ${ROW_LIMIT} are shown; search to narrow them.` : "";
-
-function showLibraries(query) {
-  const all = chosenProcess()?.libraries ?? [];
-  const found = all.filter(([, path, , cause]) => `${path}\n${cause}`.toLowerCase().includes(query));
-  byId("library-count").replaceChildren(`${query ? found.length + " of " : ""}${all.length} libraries`,
-    element("span", "quiet", chosenProcess() && ` in ${chosenProcess().title}.`, narrowingHint(found.length)));
-  byId("libraries").replaceChildren(...found.slice(0, ROW_LIMIT).map(([name, path, time, cause]) =>
-    element("tr", "", element("td", "", ...marked(name, query)), element("td", "number", duration(time)),
-      element("td", "", ...marked(cause, query)), element("td", "quiet", ...marked(path, query)))));
+/** Everything that belongs to a process is redone here, from the address alone. */
+function showPlace() {
+  const place = placeInAddress();
+  const process = processes.get(place.process);
+  byId("history").hidden = byId("details").hidden = !process;
+  if (!process) return;
+  byId("process").value = process.id;
+  byId("search").value = "";
+  markChosenRank(process);
+  const bars = barsOf(process);
+  timeline.show(process, bars);
+  const bar = bars.find(each => each.id === place.bar);
+  if (bar) timeline.fit(bar);
+  showSlowest(process, bars);
+  showLibraries(process);
+  const inStacks = showStacks(process, place);
+  if (place.show === "timeline") {
+    byId("lanes").focus({preventScroll: true});
+    byId("history").scrollIntoView();
+  } else if (place.show === "stack" && inStacks) {
+    inStacks.tabIndex = -1;
+    inStacks.focus({preventScroll: true});
+    inStacks.closest(".stack").scrollIntoView();
+    if (inStacks.getBoundingClientRect().top > innerHeight * 0.7) inStacks.scrollIntoView({block: "center"});
+  }
 }
 
 function search() {
   const query = byId("search").value.trim().toLowerCase();
-  showStacks(query);
-  showLibraries(query);
+  const place = placeInAddress();
+  if (query) {
+    showFoundStacks(query);
+    showFoundLibraries(query);
+  } else {
+    showStacks(processes.get(place.process), place);
+    showLibraries(processes.get(place.process));
+  }
 }
 
-function showProcess() {
-  const process = chosenProcess();
-  byId("history").hidden = !process;
-  if (process) {
-    const spans = spansOf(process);
-    timeline.show({threads: process.threads, spans});
-    showSlowest(spans);
+async function copyBugReport() {
+  const text = byId("bug-report");
+  let isCopied = true;
+  try {
+    await navigator.clipboard.writeText(text.textContent);
+  } catch {
+    // A page that is served over plain HTTP, or in a frame, gets no clipboard.
+    byId("text").open = true;
+    getSelection().selectAllChildren(text);
+    isCopied = document.execCommand("copy");
+    if (!isCopied) text.scrollIntoView();
   }
-  search();
+  byId("copied").textContent = isCopied
+    ? "Copied. It has the command line and paths, so read it before you post it."
+    : "This browser lets the page copy nothing. The report is selected, for you to copy.";
 }
 
 function useDarkTheme(dark) {
@@ -88,26 +64,43 @@ function useDarkTheme(dark) {
   timeline.draw();
 }
 
+function showFindings() {
+  const shown = [...report.findings, ...report.explanations];
+  byId("findings").append(...recorded.findings.map((extras, i) =>
+    findingCard(shown[i], extras, i >= report.findings.length)));
+  if (!recorded.findings.length) {
+    byId("findings").append(element("article", "", report.complete
+      ? "No deadlock, crash or hazard was found." : "Nothing was found, but not everything could be seen."));
+  }
+  byId("gaps").append(...report.gaps.map(gap => element("p", "gap", `Not seen: ${gap.text}`)));
+}
+
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => useDarkTheme(prefersDark.matches);
 useDarkTheme(prefersDark.matches);
+addControls(timeline);
 byId("theme").onclick = () => useDarkTheme(!document.documentElement.classList.contains("dark"));
+byId("copy").onclick = copyBugReport;
 byId("zoom-in").onclick = () => timeline.zoom(0.5);
 byId("zoom-out").onclick = () => timeline.zoom(2);
 byId("zoom-all").onclick = () => timeline.view(0, timeline.end);
-byId("process").onchange = showProcess;
 byId("search").oninput = search;
+byId("process").onchange = () => {
+  location.hash = addressOf({process: byId("process").value});
+};
+addEventListener("hashchange", showPlace);
+// A link to the present address changes nothing, so no event would follow it.
+addEventListener("click", event => {
+  if (event.target.closest("a")?.hash === location.hash) showPlace();
+});
 
 byId("page").hidden = false;
-byId("command").textContent = byId("command").title = recorded.command;
-byId("findings").append(...report.findings.map((finding, i) => findingCard(finding, recorded.findings[i])));
-if (!report.findings.length) {
-  byId("findings").append(element("article", "", report.complete
-    ? "No deadlock, crash or hazard was found." : "Nothing was found, but not everything could be seen."));
-}
-byId("gaps").append(...report.gaps.map(gap => element("p", "gap", `Not seen: ${gap.text}`)));
-byId("process").append(...recorded.processes.map(process => element("option", "", process.title)));
+byId("command").textContent = recorded.command;
+byId("jobs").append(...recorded.jobs.map(jobCard));
+showFindings();
+byId("process").append(...recorded.processes.map(process => new Option(process.title, process.id)));
 byId("omitted").textContent = recorded.omittedRows
-  ? `${recorded.omittedRows} activities and libraries are left out to keep this page quick; --trace and initwatch libs have them.` : "";
-showProcess();
+  ? `${recorded.omittedRows} activities, frames and libraries are left out to keep this page quick; ` +
+    "--trace and initwatch libs have more." : "";
 byId("text").open = false;
+queueMicrotask(showPlace); // After the diagrams have taken their room, since it may scroll.

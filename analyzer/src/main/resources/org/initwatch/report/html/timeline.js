@@ -1,62 +1,77 @@
-// Draws only what is in view, on a canvas, so that a hundred thousand bars stay quick.
-class Timeline {
-  static AXIS = 24;
-  static ROW = 19;
-  static LANE_TITLE = 22;
-  static NARROWEST = 500;
+/* global byId, duration, threadTitle, Painter, hasOwnRow, AXIS_HEIGHT, ROW_HEIGHT, LANE_TITLE_HEIGHT */
+/* exported Timeline */
 
+/** In nanoseconds. */
+const NARROWEST_VIEW = 500;
+const MOMENT_WIDTH = 6;
+
+/** The last thing that is known to have happened in a bar. */
+const lastChangeIn = bar => bar.start + (bar.unfinished ? 0 : bar.length);
+
+/** The lanes of one process, the stretch of time that is in view, and the bar that is chosen. */
+class Timeline {
   constructor(scroller, canvas) {
-    Object.assign(this, {scroller, canvas, lanes: [], from: 0, to: 1, end: 1, height: 0});
+    Object.assign(this, {scroller, canvas, lanes: [], from: 0, to: 1, end: 1, height: 0, chosen: undefined});
     new ResizeObserver(() => this.draw()).observe(scroller);
     scroller.addEventListener("scroll", () => this.draw());
-    canvas.addEventListener("wheel", event => this.wheel(event), {passive: false});
-    canvas.addEventListener("pointerdown", event => canvas.setPointerCapture(event.pointerId));
-    canvas.addEventListener("pointermove", event => {
-      if (event.buttons) this.move(-event.movementX / canvas.clientWidth);
-      else this.describe(this.spanAt(event));
-    });
-    canvas.addEventListener("dblclick", event => this.fit(this.spanAt(event)));
-    scroller.addEventListener("keydown", event => ({
-      "+": () => this.zoom(0.5), "=": () => this.zoom(0.5), "-": () => this.zoom(2),
-      ArrowLeft: () => this.move(-0.2), ArrowRight: () => this.move(0.2),
-    })[event.key]?.());
   }
 
-  show({threads, spans}) {
-    const lanes = new Map(threads.map(([tid, name]) => [tid, {title: threadTitle({tid, name}), rows: []}]));
-    let first = Infinity, busyUntil = 0, end = 0;
-    for (const span of spans) {
-      (lanes.get(span.tid).rows[span.depth] ??= []).push(span);
-      first = Math.min(first, span.start);
-      busyUntil = Math.max(busyUntil, span.start + (span.unfinished ? 0 : span.length));
-      end = Math.max(end, span.start + span.length);
+  get width() {
+    return this.scroller.clientWidth;
+  }
+
+  /** @param {Bar[]} bars */
+  show(process, bars) {
+    this.layOut(process.threads, bars);
+    const first = bars.reduce((least, bar) => Math.min(least, bar.start), bars.length ? Infinity : 0);
+    const busyUntil = bars.reduce((most, bar) => Math.max(most, lastChangeIn(bar)), first);
+    // A hang lasts far longer than what led to it, so the first view ends soon after the last change.
+    const endsOpen = bars.some(bar => bar.unfinished || bar.kind === "moment");
+    const until = busyUntil + (busyUntil - first) * (endsOpen ? 0.3 : 0.01);
+    this.end = Math.max(process.end, process.stalled ? busyUntil : until, NARROWEST_VIEW);
+    this.firstView = process.stalled || first === until ? [0, this.end] : [first, until];
+    this.chosen = undefined;
+    this.scroller.scrollTop = 0;
+    this.describe(undefined);
+    this.view(...this.firstView);
+  }
+
+  layOut(threads, bars) {
+    const lanes = new Map(threads.map(([tid, name]) =>
+      [tid, {tid, title: threadTitle({tid, name}), bars: [], rows: [], states: []}]));
+    for (const bar of bars) {
+      const lane = lanes.get(bar.tid);
+      lane.bars.push(bar);
+      if (bar.depth < 0) lane.states.push(bar);
+      else (lane.rows[bar.depth] ??= []).push(bar);
     }
-    this.lanes = [...lanes.values()];
-    this.height = Timeline.AXIS;
+    this.lanes = [...lanes.values()].filter(lane => lane.bars.length);
+    this.height = AXIS_HEIGHT;
     for (const lane of this.lanes) {
+      const states = lane.states.sort((a, b) => a.start - b.start);
+      lane.rows = [...lane.rows, states.filter(bar => !hasOwnRow(bar)), ...states.filter(hasOwnRow).map(bar => [bar])]
+        .filter(row => row?.length);
+      lane.bars.sort((a, b) => a.start - b.start);
       lane.top = this.height;
-      this.height += Timeline.LANE_TITLE + lane.rows.length * Timeline.ROW + 6;
+      lane.height = LANE_TITLE_HEIGHT + lane.rows.length * ROW_HEIGHT + 6;
+      this.height += lane.height;
     }
     this.canvas.parentElement.style.height = `${this.height}px`;
-    // A hang lasts far longer than what led to it, so the first view ends soon after the last change.
-    const hung = spans.some(span => span.unfinished);
-    const until = busyUntil + (busyUntil - Math.min(first, busyUntil)) * (hung ? 0.3 : 0.01);
-    this.end = Math.max(end, until, Timeline.NARROWEST);
-    this.view(Math.min(first, busyUntil), until);
   }
 
   view(from, to) {
-    const width = Math.min(this.end, Math.max(Timeline.NARROWEST, to - from));
-    this.from = Math.max(0, Math.min(from, this.end - width));
-    this.to = this.from + width;
-    byId("range").textContent = `${duration(width)} shown, from ${duration(this.from)}`;
+    const length = Math.min(this.end, Math.max(NARROWEST_VIEW, to - from));
+    this.from = Math.max(0, Math.min(from, this.end - length));
+    this.to = this.from + length;
+    byId("range").textContent = `${duration(length)} shown, from ${duration(this.from)}`;
     this.draw();
   }
 
+  /** @param {number} anchor the place that stays put, from 0 at the left to 1 at the right */
   zoom(factor, anchor = 0.5) {
-    const width = this.to - this.from;
-    const wanted = Math.max(Timeline.NARROWEST, width * factor);
-    const from = this.from + (width - wanted) * anchor;
+    const length = this.to - this.from;
+    const wanted = Math.max(NARROWEST_VIEW, length * factor);
+    const from = this.from + (length - wanted) * anchor;
     this.view(from, from + wanted);
   }
 
@@ -65,117 +80,80 @@ class Timeline {
     this.view(this.from + step, this.to + step);
   }
 
-  fit(span) {
-    if (!span) return;
-    this.scroller.scrollTop = this.lanes.find(lane => lane.rows[span.depth]?.includes(span)).top - Timeline.AXIS;
-    this.view(span.start - span.length * 0.05, span.start + span.length * 1.05);
-    this.describe(span);
+  laneOf(bar) {
+    return this.lanes.find(lane => lane.tid === bar.tid);
   }
 
-  wheel(event) {
-    if (event.ctrlKey || event.metaKey) {
-      const notches = Math.max(-50, Math.min(50, event.deltaY));
-      this.zoom(Math.exp(notches / 100), event.offsetX / this.canvas.clientWidth);
-    } else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      this.move(event.deltaX / this.canvas.clientWidth);
-    } else {
-      return;
+  /** Outlines a bar, says what it is, and brings it into view without zooming. */
+  choose(bar) {
+    this.chosen = bar;
+    this.describe(bar);
+    if (bar) {
+      this.scrollTo(bar);
+      const [left, right] = this.edges(bar);
+      if (right < 0 || left >= this.width) this.move(left / this.width - 0.3);
     }
-    event.preventDefault();
+    this.draw();
+  }
+
+  scrollTo(bar) {
+    const {scroller} = this;
+    const lane = this.laneOf(bar);
+    const bottom = lane.top + LANE_TITLE_HEIGHT + (lane.rows.findIndex(row => row.includes(bar)) + 1) * ROW_HEIGHT + 6;
+    scroller.scrollTop = Math.max(bottom - scroller.clientHeight, Math.min(scroller.scrollTop, lane.top - AXIS_HEIGHT));
+  }
+
+  /** Chooses a bar and zooms in on it. A wait or a moment means little alone, and gets the first view. */
+  fit(bar) {
+    if (bar.depth < 0) {
+      this.view(...this.firstView);
+    } else {
+      const length = bar.unfinished ? this.busyLength(bar) : bar.length;
+      this.view(bar.start - length * 0.05, bar.start + length * 1.05);
+    }
+    this.choose(bar);
+  }
+
+  // What never finished lasts to the end of the run, but only its beginning has anything in it.
+  busyLength(bar) {
+    const activities = this.laneOf(bar).bars.filter(each => each.depth >= 0);
+    const lastChange = activities.reduce((most, each) => Math.max(most, lastChangeIn(each)), bar.start);
+    const firstLength = Math.min(this.firstView[1], this.end) - this.firstView[0];
+    const length = (lastChange - bar.start) * 1.3 || (lastChange - activities[0].start) / 10 || firstLength / 10;
+    return Math.min(length, firstLength * 0.7);
   }
 
   x(time) {
     return (time - this.from) / (this.to - this.from) * this.width;
   }
 
-  edges(span) {
-    const left = this.x(span.start);
-    return [left, Math.max(left + 1, this.x(span.unfinished ? this.end : span.start + span.length))];
+  edges(bar) {
+    const left = this.x(bar.start);
+    if (bar.kind === "moment") return [left - MOMENT_WIDTH / 2, left + MOMENT_WIDTH / 2];
+    return [left, Math.max(left + 1, this.x(bar.unfinished ? this.end : bar.start + bar.length))];
   }
 
-  spanAt({offsetX, offsetY}) {
+  barAt({offsetX, offsetY}) {
     const y = offsetY + this.scroller.scrollTop;
     const lane = this.lanes.filter(each => each.top <= y).pop();
-    const row = lane?.rows[Math.floor((y - lane.top - Timeline.LANE_TITLE) / Timeline.ROW)];
-    return row?.find(span => {
-      const [left, right] = this.edges(span);
+    const row = lane?.rows[Math.floor((y - lane.top - LANE_TITLE_HEIGHT) / ROW_HEIGHT)];
+    return row?.find(bar => {
+      const [left, right] = this.edges(bar);
       return left - 1 <= offsetX && offsetX <= right + 1;
     });
   }
 
-  describe(span) {
-    if (!span) return;
-    byId("pointed").textContent = `${span.title} ${span.detail} — at ${duration(span.start)}, ` +
-      (span.unfinished ? "never finished" : `for ${duration(span.length)}`);
+  describe(bar) {
+    if (!bar) {
+      byId("pointed").textContent = "";
+      return;
+    }
+    const lasted = bar.unfinished ? ", never finished" : bar.kind === "moment" ? "" : `, for ${duration(bar.length)}`;
+    byId("pointed").textContent =
+      `${this.laneOf(bar).title}: ${`${bar.title} ${bar.detail}`.trim()} — at ${duration(bar.start)}${lasted}`;
   }
 
   draw() {
-    const {canvas, scroller} = this;
-    const height = Math.min(this.height, scroller.clientHeight);
-    this.width = scroller.clientWidth;
-    canvas.style.height = `${height}px`;
-    canvas.width = this.width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    const style = getComputedStyle(canvas);
-    const colours = Object.fromEntries(
-      ["card", "text", "quiet", "line", "bad", "load", "constructor", "class", "tool", "other"]
-        .map(name => [name, style.getPropertyValue(`--${name}`)]));
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px system-ui, sans-serif";
-    pen.textBaseline = "middle";
-    for (const lane of this.lanes) {
-      const top = lane.top - scroller.scrollTop;
-      if (top < height && top + Timeline.LANE_TITLE + lane.rows.length * Timeline.ROW > 0) {
-        this.drawLane(pen, colours, lane, top);
-      }
-    }
-    this.drawAxis(pen, colours);
-  }
-
-  drawLane(pen, colours, lane, top) {
-    pen.fillStyle = colours.line;
-    pen.fillRect(0, top, this.width, 1);
-    pen.fillStyle = colours.quiet;
-    pen.fillText(lane.title, 6, top + Timeline.LANE_TITLE / 2 + 1);
-    pen.strokeStyle = colours.bad;
-    lane.rows.forEach((row, depth) => {
-      const y = top + Timeline.LANE_TITLE + depth * Timeline.ROW;
-      let drawnUntil = 0;
-      for (const span of row) {
-        const [start, end] = this.edges(span);
-        const [left, right] = [Math.max(start, -1), Math.min(end, this.width + 1)];
-        if (left > this.width || right < drawnUntil + 0.5) continue;
-        drawnUntil = right;
-        const width = Math.max(1, right - left - 1);
-        pen.fillStyle = colours[span.kind];
-        pen.fillRect(left, y, width, Timeline.ROW - 2);
-        if (span.unfinished) pen.strokeRect(left + 0.5, y + 0.5, width + 1, Timeline.ROW - 3);
-        if (width > 24) {
-          pen.save();
-          pen.beginPath();
-          pen.rect(left, y, width - 2, Timeline.ROW);
-          pen.clip();
-          pen.fillStyle = colours.text;
-          pen.fillText(span.title, left + 5, y + Timeline.ROW / 2);
-          pen.restore();
-        }
-      }
-    });
-  }
-
-  drawAxis(pen, colours) {
-    pen.fillStyle = colours.card;
-    pen.fillRect(0, 0, this.width, Timeline.AXIS);
-    pen.fillStyle = colours.quiet;
-    const least = (this.to - this.from) / Math.max(1, this.width / 110);
-    const power = Math.floor(Math.log10(least));
-    const step = [1, 2, 5, 10].map(each => each * 10 ** power).find(each => each >= least);
-    for (let tick = Math.ceil(this.from / step); tick * step < this.to; tick++) {
-      const x = this.x(tick * step);
-      pen.fillRect(x, 6, 1, Timeline.AXIS - 6);
-      pen.fillText(`${Number((tick * step / 1e6).toFixed(6))} ms`, x + 4, Timeline.AXIS / 2);
-    }
+    new Painter(this).paint();
   }
 }
-

@@ -58,8 +58,8 @@ class PresentationTest {
 
   @Test
   void aPageThatIsFullCountsWhatItLeavesOutAndKeepsWhatHung() throws Exception {
-    String history =
-        HtmlHistory.of(Analysis.of(List.of(loading("a", 0, HtmlHistory.ROW_LIMIT + 5))));
+    Analysis analysis = Analysis.of(List.of(loading("a", 0, HtmlHistory.ROW_LIMIT + 5)));
+    String history = HtmlHistory.of(analysis, new Sheets(analysis));
     assertTrue(history.contains("libstuck.so"));
     assertTrue(history.endsWith("\"omittedRows\":5}"));
   }
