@@ -67,8 +67,9 @@ function stackSection(process, stack, query, items) {
     element("ol", "frames", ...items));
 }
 
-/** The innermost frame says what the thread is in, so it stays. */
+/** The innermost frame says what the thread is in, so it stays; so does a stack that has nothing else. */
 function folded(frames) {
+  if (frames.every(frame => frame.canFold)) return frames.map(frame => frame.node);
   const items = [];
   for (let at = 0; at < frames.length;) {
     let end = at;
