@@ -105,6 +105,11 @@ final class Recording implements AutoCloseable {
     return journal != null && journal.lostRecords();
   }
 
+  /** Whether the run was under the kernel that is running now. */
+  boolean ranHere() {
+    return journal == null || journal.isWatcher() || journal.isOfRunningKernel();
+  }
+
   /** Whether the log has everything that the model has. */
   boolean isStored() {
     return !logFailed;

@@ -17,6 +17,7 @@ import org.initwatch.probe.RecordedStacks;
 import org.initwatch.probe.Symbolizer;
 import org.initwatch.process.live.LiveProcess;
 import org.initwatch.runtime.ElfFiles;
+import org.initwatch.runtime.Platforms;
 
 /** Analyses a recording, after logging the symbols and stacks that its findings need. */
 final class Resolver {
@@ -26,6 +27,10 @@ final class Resolver {
 
   static Analysis analyse(Recording recording, ElfFiles files) {
     Run run = recording.run();
+    Event.Platform platform = Platforms.of(run, recording.ranHere(), files);
+    if (!platform.equals(run.platform())) {
+      recording.add(0, platform);
+    }
     // A stall may be due to a child's crash.
     Set<Integer> mourned = new HashSet<>();
     for (ProcessImage image : run.images()) {

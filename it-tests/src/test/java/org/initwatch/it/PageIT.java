@@ -175,7 +175,8 @@ class PageIT {
                 "reader.all('#stacks, .stack, .frames')"
                     + ".some(node => node.scrollHeight > node.clientHeight + 1)")
             .asBoolean());
-    assertLeadsTo(follow("article:first-child .step").get(0), "call_early", "libearly.so constructor");
+    assertLeadsTo(
+        follow("article:first-child .step").get(0), "call_early", "libearly.so constructor");
   }
 
   @Test
@@ -261,8 +262,8 @@ class PageIT {
         "initwatch: CRASH load-crash",
         "Command   sh -c '" + SCRIPT.replace("'", "'\\''") + "'\n",
         "/libcrash.so, build id ",
-        "\nglibc     ",
-        "\nKernel    ",
+        "\nglibc     2.",
+        "\nKernel    Linux " + System.getProperty("os.version") + "\n",
         Product.initwatch(folder, "--version").out());
   }
 

@@ -95,7 +95,7 @@ record Track(Run run, ProcessImage process, List<Finding> findings, long end) {
 
   String title() {
     int rank = run.rankOf(process);
-    return (rank < 0 ? "" : "rank " + rank + ": ")
+    return (rank < 0 ? "" : (run.hasExecutors() ? "executor " : "rank ") + rank + ": ")
         + program()
         + " (pid "
         + process.pid()
