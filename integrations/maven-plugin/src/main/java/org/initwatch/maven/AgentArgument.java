@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
 /** The {@code -javaagent} argument of a test JVM. */
 record AgentArgument(Path jar, List<String> options) {
   static AgentArgument of(Path jar, Path logs, List<String> further) throws MojoExecutionException {
-    refuse(jar, "=\"");
-    refuse(logs, ",\"");
+    refuse(jar, "=", "\"");
+    refuse(logs, ",", "\"");
     List<String> options = new ArrayList<>(List.of("on-deadlock=kill", "hazards=log"));
     options.addAll(further);
     options.add("log=" + logs);
     return new AgentArgument(jar, options);
   }
 
-  private static void refuse(Path path, String characters) throws MojoExecutionException {
-    for (char each : characters.toCharArray()) {
-      if (path.toString().indexOf(each) >= 0) {
+  private static void refuse(Path path, String... separators) throws MojoExecutionException {
+    for (String each : separators) {
+      if (path.toString().contains(each)) {
         throw new MojoExecutionException(
             "A Java agent cannot be given the path %s, which has a %s in it. Use another folder."
                 .formatted(path, each));

@@ -54,7 +54,7 @@ public final class CheckMojo extends AnalysingMojo {
   }
 
   private boolean haveTestsRun() {
-    long buildStart = session.getRequest().getStartTime().getTime();
+    long buildStart = session.getRequest().getStartTime().toInstant().toEpochMilli();
     return Stream.of("surefire-reports", "failsafe-reports")
         .map(folder -> new File(project.getBuild().getDirectory(), folder).listFiles())
         .flatMap(files -> files == null ? Stream.empty() : Stream.of(files))
