@@ -6,11 +6,12 @@
 
 #pragma weak fflush
 
-enum { NAP_NANOSECONDS = 5000000, SILENT_NAPS = 2000 };
+enum { NAP_NANOSECONDS = 5000000, SILENT_NAPS = 2000, EXIT_NO_VERDICT = 125 };
 
 /* No hold of these is seen here, so they stay unknown. */
 struct loader_locks loader_locks;
 static int jvm_pid;
+static bool is_gate;
 
 void thread_announce(const struct thread_origin *origin)
 {
@@ -19,7 +20,8 @@ void thread_announce(const struct thread_origin *origin)
         thread_record_start(origin);
 }
 
-EXPORT jboolean JAVA_METHOD(openJournal)(JNIEnv *env, jclass shim, jstring journal_file)
+EXPORT jboolean JAVA_METHOD(openJournal)(JNIEnv *env, jclass shim, jstring journal_file,
+                                         jboolean gates)
 {
     (void)shim;
     const char *path = (*env)->GetStringUTFChars(env, journal_file, NULL);
@@ -30,6 +32,7 @@ EXPORT jboolean JAVA_METHOD(openJournal)(JNIEnv *env, jclass shim, jstring journ
     if (!opened)
         return false;
     jvm_pid = (int)SYSCALL(getpid);
+    is_gate = gates;
     process_has_threads = true;
     journal_admit_watcher();
     /* The first use of the library's TLS takes the loader's lock, and no later one does. */
@@ -52,8 +55,8 @@ __attribute__((destructor)) static void await_report(void)
         }
     }
     uint64_t reported = LOAD(journal->reported);
-    if (reported > 1) {
+    if (is_gate && reported != 1) {
         (void)fflush(NULL);
-        SYSCALL(exit_group, reported - 1);
+        SYSCALL(exit_group, reported ? reported - 1 : EXIT_NO_VERDICT);
     }
 }

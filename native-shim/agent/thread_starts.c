@@ -5,7 +5,7 @@
 #include "thread/startup.h"
 #include <jvmti.h>
 
-enum { LAUNCH_SLOTS = 1024 };
+enum { LAUNCH_SLOTS = 4096, PROBES = 64, FREE = 0, CLAIMED = -1 };
 
 /* By the new thread's Java id. Thread.start returns before that thread has read its slot. */
 static struct launch {
@@ -15,32 +15,44 @@ static struct launch {
 } launches[LAUNCH_SLOTS];
 static jfieldID id_field;
 
+/* Claims one of a thread's slots that is in this state, or returns NULL. */
+static struct launch *claim(jlong id, jlong state)
+{
+    for (uint64_t probe = 0; probe < PROBES; probe++) {
+        struct launch *launch = &launches[(mix(0, id) + probe) % LAUNCH_SLOTS];
+        jlong expected = state;
+        if (LOAD(launch->thread_id) == state &&
+            __atomic_compare_exchange_n(&launch->thread_id, &expected, CLAIMED, false,
+                                        __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+            return launch;
+    }
+    return NULL;
+}
+
 static void starting(JNIEnv *env, jclass shim, jobject thread)
 {
     (void)shim;
     jlong id = (*env)->GetLongField(env, thread, id_field);
-    struct launch *launch = &launches[(uint64_t)id % LAUNCH_SLOTS];
     thread_prepare();
     self.signals++;
-    channels_settle();
-    STORE(launch->thread_id, 0);
-    launch->clock = clocks_publish();
-    launch->origin = (struct thread_origin){0, self.tid, self.epoch++};
-    STORE(launch->thread_id, id);
+    struct launch *launch = claim(id, FREE);
+    if (launch) {
+        channels_settle();
+        launch->clock = clocks_publish();
+        launch->origin = (struct thread_origin){0, self.tid, self.epoch++};
+        STORE(launch->thread_id, id);
+    }
 }
 
 static void JNICALL began(jvmtiEnv *tools, JNIEnv *env, jthread thread)
 {
     (void)tools;
     jlong id = (*env)->GetLongField(env, thread, id_field);
-    struct launch *slot = &launches[(uint64_t)id % LAUNCH_SLOTS];
-    if (!id || LOAD(slot->thread_id) != id)
-        return;
-    struct launch launch = *slot;
-    if (__atomic_compare_exchange_n(&slot->thread_id, &id, 0, false, __ATOMIC_ACQ_REL,
-                                    __ATOMIC_RELAXED)) {
-        thread_announce(&launch.origin);
-        self.clock = launch.clock;
+    struct launch *launch = id > 0 ? claim(id, id) : NULL;
+    if (launch) {
+        thread_announce(&launch->origin);
+        self.clock = launch->clock;
+        STORE(launch->thread_id, FREE);
     }
 }
 

@@ -68,9 +68,8 @@ static __attribute__((noreturn)) void look_after_watcher(const struct invocation
     if (watcher < 0 || WIFSIGNALED(status))
         warn("the watcher failed, so this JVM gets no verdict");
     remove_installation();
-    int verdict = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-    bool fails = verdict == EXIT_FINDING || verdict == EXIT_OWN_FAILURE;
-    STORE(journal->reported, fails && is_set(invocation, "gate=", "true") ? 1 + verdict : 1);
+    int verdict = watcher > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_OWN_FAILURE;
+    STORE(journal->reported, 1 + (verdict && verdict != EXIT_FINDING ? EXIT_OWN_FAILURE : verdict));
     _exit(0);
 }
 
@@ -89,6 +88,10 @@ void adopt(char **arguments)
              "require-complete needs initwatch run: the agent alone never sees everything");
     if (is_set(&invocation, "hazards=", "log") && !invocation.log)
         fail(EXIT_OWN_FAILURE, "hazards=log needs log=DIR");
+    if (is_set(&invocation, "gate=", "true") && is_set(&invocation, "fail-on=", "hazard") &&
+        (is_set(&invocation, "hazards=", "log") || is_set(&invocation, "hazards=", "off")))
+        fail(EXIT_OWN_FAILURE,
+             "a gate with fail-on=hazard needs hazards=tell, from the JVM's start");
     invocation.options = joined_words((char *[]){"on-deadlock=keep"}, 1, invocation.options);
     dup2(real_errors, STDERR_FILENO);
     struct log_folder folder;

@@ -65,8 +65,11 @@ static const struct option *find_option(const char *argument, const char *comman
             length == strlen(options[i].name) + 2 &&
             strncmp(argument + 2, options[i].name, length - 2) == 0)
             return &options[i];
+    if (strcmp(command, "agent") == 0)
+        fail(EXIT_OWN_FAILURE, "the agent has no option %.*s. See docs/jvm.md.", (int)length,
+             argument);
     fail(EXIT_OWN_FAILURE, "%s has no option %.*s. See initwatch %s --help.", command, (int)length,
-         argument, strcmp(command, "agent") == 0 ? "run" : command);
+         argument, command);
 }
 
 static bool matches(const char *value, const char *expression)

@@ -30,7 +30,7 @@ struct journal_header {
     uint64_t ptracer;       /* the process that Yama should let inspect the writers, or 0 */
     uint64_t heartbeat;     /* the watcher changes it while it works */
     uint64_t finished;      /* 1 plus the command's wait status, once it has ended */
-    uint64_t reported;      /* once an adopted JVM's watcher has ended, 1 plus any status for it */
+    uint64_t reported;      /* once an adopted JVM's watcher has ended, 1 plus its verdict */
     uint64_t kernel;        /* tells the running kernel that made the journal from others, or 0 */
     uint64_t stepped;       /* the thread that the watcher is single-stepping, or 0 */
 };

@@ -17,11 +17,16 @@ public final class CommandLine {
   private CommandLine() {}
 
   public static void main(String[] arguments) throws InterruptedException {
+    String usage =
+        "the agent's jar has the commands "
+            + String.join(", ", COMMANDS)
+            + ". To watch a JVM, give it the jar as -javaagent.";
+    if (List.of(arguments).equals(List.of("--help"))) {
+      System.out.println("initwatch: " + usage);
+      return;
+    }
     if (arguments.length == 0 || !COMMANDS.contains(arguments[0])) {
-      fail(
-          "the agent's jar has the commands "
-              + String.join(", ", COMMANDS)
-              + ". To watch a JVM, give it the jar as -javaagent.");
+      fail(usage);
     }
     try {
       System.exit(launch(List.of(arguments)));

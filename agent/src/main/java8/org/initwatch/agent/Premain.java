@@ -11,6 +11,8 @@ import java.util.zip.ZipFile;
  * compiled for Java 8.
  */
 public final class Premain {
+  private static final int OWN_FAILURE = 125;
+
   private static boolean defined;
   private static boolean started;
 
@@ -20,6 +22,10 @@ public final class Premain {
     // Under initwatch run, a JVM that has its own -javaagent is given the agent twice.
     if (!defined) {
       start(options, false, instrumentation);
+      if (!started && ("," + options).contains(",gate")) {
+        System.err.println("initwatch: a gate must not pass unwatched, so the JVM ends here");
+        Runtime.getRuntime().halt(OWN_FAILURE);
+      }
     }
   }
 

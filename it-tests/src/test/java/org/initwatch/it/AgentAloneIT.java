@@ -83,6 +83,14 @@ class AgentAloneIT {
     assertEquals(0, alone("Hazards.monitors", "gate,fail-on=hazard,baseline=known").status());
   }
 
+  @ParameterizedTest(name = "{0}")
+  @ValueSource(strings = {"gate,baseline=missing", "gate=true", "gate,fail-on=hazard,hazards=log"})
+  void aGateThatCouldNotWorkDoesNotPass(String options) throws Exception {
+    Product.Result result = alone("Hazards.monitors", options);
+    assertEquals(125, result.status(), result.toString());
+    assertEquals("", result.out());
+  }
+
   @Test
   void aHazardThatIsOnlyLoggedIsToldByTheJarsOwnCommandLine() throws Exception {
     assertEquals(UNDISTURBED, alone("Hazards.monitors", "hazards=log"));

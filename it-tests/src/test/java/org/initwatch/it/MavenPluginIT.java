@@ -124,10 +124,34 @@ class MavenPluginIT {
 
   @Tag("long-runs")
   @Test
-  void testsThatWereNotWatchedFailTheCheckUnlessItIsSkipped() throws Exception {
-    assertContains(maven(1, "verify", "-Dtest=StockTest", "-DforkCount=0"), "watched none of them");
+  void testsThatWereNotWatchedFailALaterCheckUnlessItIsSkipped() throws Exception {
+    maven(0, "test", "-Dtest=StockTest", "-DforkCount=0");
+    assertContains(maven(1, "initwatch:check"), "watched none of them");
     maven(0, "verify", "-Dtest=StockTest", "-Dinitwatch.skip");
     assertTrue(Files.notExists(project.resolve("target/initwatch/report.json")));
+  }
+
+  @Tag("long-runs")
+  @Test
+  void aWatchedFailsafeDoesNotExcuseAnUnforkedSurefire() throws Exception {
+    editPom("<argLine>@{argLine} -Dshop.currency=EUR</argLine>", "<forkCount>0</forkCount>");
+    assertContains(
+        maven(
+            1,
+            "test",
+            "org.apache.maven.plugins:maven-failsafe-plugin:3.6.1:integration-test",
+            "initwatch:check",
+            "-Dtest=StockTest",
+            "-Dit.test=PricesTest"),
+        "watched none of them in surefire");
+    assertEquals(1, project.resolve("target/initwatch/logs").toFile().list().length);
+  }
+
+  @Tag("long-runs")
+  @Test
+  void aLifecycleThatBeginsAgainKeepsTheLogs() throws Exception {
+    assertContains(
+        maven(1, "test", "initwatch:prepare-agent", "initwatch:check", "-Dtest=StockTest"), HAZARD);
   }
 
   @Tag("long-runs")

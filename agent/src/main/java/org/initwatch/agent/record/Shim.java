@@ -48,9 +48,9 @@ public final class Shim {
   }
 
   /** The same for the small library that stands in for the shim, and opens the journal. */
-  public static boolean connectAlone(String journal, boolean withHazards) {
+  public static boolean connectAlone(String journal, boolean withHazards, boolean gates) {
     followsThreads = withHazards;
-    return openJournal(journal) && (!withHazards || followThreads()) && connect(withHazards);
+    return openJournal(journal, gates) && (!withHazards || followThreads()) && connect(withHazards);
   }
 
   /** Puts the agent's first failure in the report. */
@@ -67,7 +67,7 @@ public final class Shim {
 
   private static native boolean bind(boolean withHazards);
 
-  private static native boolean openJournal(String journal);
+  private static native boolean openJournal(String journal, boolean gates);
 
   private static native boolean followThreads();
 

@@ -25,7 +25,8 @@ final class OwnWatcher {
       Posix.link(System.getProperty("java.home"), installation.path(Installation.JDK));
       String journal = launch(installation.path(Installation.LAUNCHER), options);
       handedOver = true;
-      if (!Shim.connectAlone(journal, wantsHazards(options))) {
+      if (!Shim.connectAlone(
+          journal, wantsHazards(options), ("," + options + ",").contains(",gate,"))) {
         throw new IllegalStateException("cannot open " + journal);
       }
     } finally {

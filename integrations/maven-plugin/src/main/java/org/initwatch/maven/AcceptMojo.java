@@ -12,8 +12,9 @@ import org.apache.maven.plugins.annotations.Mojo;
 public final class AcceptMojo extends AnalysingMojo {
   @Override
   void run() throws IOException, MojoExecutionException {
-    if (logs().count() == 0) {
-      getLog().warn("Nothing to accept: the last build left no log in " + logs().folder() + ".");
+    if (output().logs().isEmpty()) {
+      getLog()
+          .warn("Nothing to accept: the last build left no log in " + output().logFolder() + ".");
       return;
     }
     File baseline = baselineFile();

@@ -36,7 +36,7 @@ abstract class AnalysingMojo extends InitwatchMojo {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     List<String> command = new ArrayList<>(List.of(java, "-jar", agent().toString(), "analyze"));
     command.addAll(options);
-    command.add(logs().folder().toString());
+    command.add(output().logFolder().toString());
     ProcessBuilder builder =
         new ProcessBuilder(command).directory(outputDirectory).redirectErrorStream(true);
     builder.environment().remove("JAVA_TOOL_OPTIONS");

@@ -4,7 +4,6 @@ import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
@@ -20,26 +19,23 @@ public final class CheckMojo extends AnalysingMojo {
 
   @Override
   void run() throws IOException, MojoExecutionException, MojoFailureException {
-    int watched = logs().count();
-    if (watched == 0 && haveTestsRun()) {
-      throw new MojoFailureException(
-          "Tests ran, but initwatch watched none of them. It needs the goal prepare-agent, a"
-              + " forkCount above 0, and Java 17 or later for the tests. If the agent could not"
-              + " start, it said why above.");
+    int watched = output().logs().size();
+    for (TestRunner runner : TestRunner.values()) {
+      if ((watched == 0 || output().wasUnforked(runner))
+          && runner.hasRunTests(project, output().beganOr(buildStart()))) {
+        throw new MojoFailureException(
+            "Tests ran, but initwatch watched none of them in "
+                + runner.word()
+                + ". It needs the goal prepare-agent, a forkCount above 0, and Java 17 or later"
+                + " for the tests. If the agent could not start, it said why above.");
+      }
     }
     if (watched == 0) {
       getLog().info("No tests ran, so there is nothing to check.");
       return;
     }
-    List<String> options =
-        new ArrayList<>(
-            List.of(
-                "--fail-on=" + failOn,
-                "--text=report.txt",
-                "--html=report.html",
-                "--json=report.json",
-                "--junit=report.xml",
-                "--sarif=report.sarif"));
+    List<String> options = new ArrayList<>(List.of("--fail-on=" + failOn));
+    OutputFolder.REPORTS.forEach((format, file) -> options.add("--" + format + "=" + file));
     if (isBaselineNamed() || baselineFile().exists()) {
       options.add("--baseline=" + baselineFile());
     }
@@ -51,13 +47,5 @@ public final class CheckMojo extends AnalysingMojo {
           "initwatch found a hang, or an order that could hang. See the report above, or %s. To accept a known finding, run mvn initwatch:accept."
               .formatted(new File(outputDirectory, "report.html")));
     }
-  }
-
-  private boolean haveTestsRun() {
-    long buildStart = session.getRequest().getStartTime().toInstant().toEpochMilli();
-    return Stream.of("surefire-reports", "failsafe-reports")
-        .map(folder -> new File(project.getBuild().getDirectory(), folder).listFiles())
-        .flatMap(files -> files == null ? Stream.empty() : Stream.of(files))
-        .anyMatch(file -> file.getName().startsWith("TEST-") && file.lastModified() >= buildStart);
   }
 }

@@ -3,6 +3,7 @@ package org.initwatch.maven;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.maven.artifact.Artifact;
@@ -61,7 +62,11 @@ abstract class InitwatchMojo extends AbstractMojo {
         .toPath();
   }
 
-  final Logs logs() {
-    return new Logs(outputDirectory.toPath().resolve("logs"));
+  final OutputFolder output() {
+    return new OutputFolder(outputDirectory.toPath());
+  }
+
+  final Instant buildStart() {
+    return session.getRequest().getStartTime().toInstant();
   }
 }

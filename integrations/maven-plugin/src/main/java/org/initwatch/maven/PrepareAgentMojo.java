@@ -21,12 +21,12 @@ public final class PrepareAgentMojo extends InitwatchMojo {
 
   @Override
   void run() throws IOException, MojoExecutionException {
-    AgentArgument argument = AgentArgument.of(agent(), logs().folder(), options);
-    logs().remove();
+    AgentArgument argument = AgentArgument.of(agent(), output().logFolder(), options);
+    output().begin(buildStart());
     Properties properties = project.getProperties();
     properties.setProperty(propertyName, argument.addedTo(properties.getProperty(propertyName)));
     getLog().info(propertyName + " set to " + properties.getProperty(propertyName));
-    TestForks.giveAgent(session, project, argument);
+    TestForks.giveAgent(session, project, new TestForks.Watch(argument, output()));
   }
 
   // A POM may name the property, and the JVM would get that name as an argument.

@@ -1,11 +1,11 @@
 package org.initwatch.maven;
 
+import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.maven.execution.ExecutionEvent;
 import org.apache.maven.execution.ExecutionListener;
@@ -25,17 +25,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class TestForks implements InvocationHandler {
   private static final String ARG_LINE = "argLine";
-  private static final Set<String> TEST_GOALS =
-      Set.of("maven-surefire-plugin:test", "maven-failsafe-plugin:integration-test");
 
-  private final Map<String, AgentArgument> byProject = new ConcurrentHashMap<>();
+  record Watch(AgentArgument argument, OutputFolder output) {}
+
+  private final Map<String, Watch> byProject = new ConcurrentHashMap<>();
   private final @Nullable ExecutionListener next;
 
   private TestForks(@Nullable ExecutionListener next) {
     this.next = next;
   }
 
-  static void giveAgent(MavenSession session, MavenProject project, AgentArgument argument) {
+  static void giveAgent(MavenSession session, MavenProject project, Watch watch) {
     MavenExecutionRequest request = session.getRequest();
     // The modules of a parallel build share the request, but perhaps not this class.
     synchronized (request) {
@@ -43,11 +43,11 @@ final class TestForks implements InvocationHandler {
       if (current != null
           && Proxy.isProxyClass(current.getClass())
           && Proxy.getInvocationHandler(current) instanceof TestForks forks) {
-        forks.byProject.put(project.getId(), argument);
+        forks.byProject.put(project.getId(), watch);
         return;
       }
       TestForks forks = new TestForks(current);
-      forks.byProject.put(project.getId(), argument);
+      forks.byProject.put(project.getId(), watch);
       request.setExecutionListener(
           (ExecutionListener)
               Proxy.newProxyInstance(
@@ -69,25 +69,35 @@ final class TestForks implements InvocationHandler {
     }
   }
 
-  private void beforeGoal(ExecutionEvent event) throws ExpressionEvaluationException {
+  private void beforeGoal(ExecutionEvent event) throws ExpressionEvaluationException, IOException {
     MojoExecution goal = event.getMojoExecution();
-    AgentArgument argument = byProject.get(event.getProject().getId());
-    if (argument == null || !TEST_GOALS.contains(goal.getArtifactId() + ":" + goal.getGoal())) {
+    Watch watch = byProject.get(event.getProject().getId());
+    TestRunner runner = TestRunner.of(goal).orElse(null);
+    if (watch == null || runner == null) {
       return;
+    }
+    if (valueOf("forkCount", event).matches("0+C?")) {
+      watch.output().noteUnforked(runner);
     }
     Xpp3Dom configuration = new Xpp3Dom(goal.getConfiguration());
     Xpp3Dom setting = configuration.getChild(ARG_LINE);
-    if (setting == null) {
-      return;
-    }
     // Surefire fills in @{argLine} later; given twice, the agent runs once.
-    Object line =
-        new PluginParameterExpressionEvaluator(event.getSession(), goal)
-            .evaluate(setting.getValue());
-    String written = line == null ? "" : setting.getValue();
-    if (line == null || !argument.addedTo(line.toString()).equals(line)) {
-      setting.setValue(argument.addedTo(written));
+    String line = valueOf(ARG_LINE, event);
+    if (setting != null && !watch.argument().addedTo(line).equals(line)) {
+      setting.setValue(watch.argument().addedTo(line.isEmpty() ? "" : setting.getValue()));
       goal.setConfiguration(configuration);
     }
+  }
+
+  /** Empty if the goal has no such setting. */
+  private static String valueOf(String name, ExecutionEvent event)
+      throws ExpressionEvaluationException {
+    Xpp3Dom setting = event.getMojoExecution().getConfiguration().getChild(name);
+    Object value =
+        setting == null
+            ? null
+            : new PluginParameterExpressionEvaluator(event.getSession(), event.getMojoExecution())
+                .evaluate(setting.getValue());
+    return value == null ? "" : value.toString().strip();
   }
 }
