@@ -171,6 +171,16 @@
                     <include>jni/x86_64-Linux/*</include>
                   </includes>
                 </filter>
+                <filter>
+                  <artifact>com.github.jnr:jnr-constants</artifact>
+                  <excludes>
+                    <exclude>jnr/constants/platform/aix/**</exclude>
+                    <exclude>jnr/constants/platform/darwin/**</exclude>
+                    <exclude>jnr/constants/platform/*bsd/**</exclude>
+                    <exclude>jnr/constants/platform/solaris/**</exclude>
+                    <exclude>jnr/constants/platform/windows/**</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
