@@ -176,10 +176,20 @@ class FaultsIT {
 
   @Test
   void theWatcherGoesOnWhenTheLauncherIsKilled() throws Exception {
-    Product.Result result =
-        steps.shell(
-            "$IW run --log log -- $STEPS 'shell=kill -9 $(cut -d\" \" -f4 /proc/$PPID/stat)' deadlock 2>&1 | cat");
-    assertContains(result.out(), "DEADLOCK lock-cycle");
+    try (Product.Running running = steps.start("exec $IW run --log log -- $STEPS wait deadlock")) {
+      ProcessHandle program = Steps.child(running, "steps");
+      // The command starts first, so a kill before this could leave no watcher to go on.
+      ProcessHandle watcher = Steps.child(running, "java");
+      try {
+        running.process().toHandle().destroyForcibly();
+        assertEquals(128 + 9, running.process().waitFor());
+        running.process().getOutputStream().close();
+        Product.await("the watcher reports", () -> running.err().contains("DEADLOCK lock-cycle"));
+      } finally {
+        program.destroyForcibly();
+        watcher.destroyForcibly();
+      }
+    }
   }
 
   @Tag("long-runs")
