@@ -10,22 +10,55 @@ static double seconds(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Prints the nanoseconds that a lock and an unlock take, at best. */
-void lock_pairs_without_threads(void)
+/* Prints the nanoseconds that one turn takes, at best. */
+static inline __attribute__((always_inline)) void time_turns(void (*turn)(void), int turns)
 {
-    enum { PAIRS = 2000000 };
-    static pthread_mutex_t mutex;
     double best = 1;
     for (int round = 0; round < 10; round++) {
         double start = seconds(CLOCK_THREAD_CPUTIME_ID);
-        for (int i = 0; i < PAIRS; i++) {
-            pthread_mutex_lock(&mutex);
-            pthread_mutex_unlock(&mutex);
-        }
-        double each = (seconds(CLOCK_THREAD_CPUTIME_ID) - start) / PAIRS;
+        for (int i = 0; i < turns; i++)
+            turn();
+        double each = (seconds(CLOCK_THREAD_CPUTIME_ID) - start) / turns;
         best = each < best ? each : best;
     }
     printf("%f\n", best * 1e9);
+}
+
+static pthread_mutex_t mutexes[8];
+
+static inline __attribute__((always_inline)) void nest(int depth)
+{
+    for (int i = 0; i < depth; i++)
+        pthread_mutex_lock(&mutexes[i]);
+    for (int i = depth - 1; i >= 0; i--)
+        pthread_mutex_unlock(&mutexes[i]);
+}
+
+static void lock_one(void)
+{
+    nest(1);
+}
+
+static void lock_two(void)
+{
+    nest(2);
+}
+
+static void lock_eight(void)
+{
+    nest(8);
+}
+
+static void lock_to_read(void)
+{
+    static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+    pthread_rwlock_rdlock(&lock);
+    pthread_rwlock_unlock(&lock);
+}
+
+void lock_pairs_without_threads(void)
+{
+    time_turns(lock_one, 2000000);
 }
 
 static void *wait_for_work(void *unused)
@@ -40,6 +73,24 @@ void lock_pairs(void)
 {
     spawn(wait_for_work, NULL);
     lock_pairs_without_threads();
+}
+
+void two_nested(void)
+{
+    spawn(wait_for_work, NULL);
+    time_turns(lock_two, 1000000);
+}
+
+void eight_nested(void)
+{
+    spawn(wait_for_work, NULL);
+    time_turns(lock_eight, 200000);
+}
+
+void read_lock(void)
+{
+    spawn(wait_for_work, NULL);
+    time_turns(lock_to_read, 2000000);
 }
 
 void idle_threads(void)

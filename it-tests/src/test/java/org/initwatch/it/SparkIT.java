@@ -28,9 +28,13 @@ class SparkIT {
   @TempDir static Path home;
   @TempDir Path folder;
 
-  // Spark's workers write into its home, so it gets one of its own.
   @BeforeAll
   static void build() throws Exception {
+    install(home);
+  }
+
+  // Spark's workers write into its home, so it gets one of its own.
+  static void install(Path home) throws Exception {
     Path conda = Conda.install("spark", List.of("pyspark=4.1.2", "--no-deps"));
     Samples.build(
         "spark",
