@@ -119,6 +119,8 @@
                   <excludes>
                     <exclude>org/initwatch/installation/**</exclude>
                     <exclude>org/initwatch/agent/record/Stable.class</exclude>
+                    <exclude>org/initwatch/agent/Unsafe.class</exclude>
+                    <exclude>org/initwatch/build/**</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -148,6 +150,14 @@
                   <shadedPattern>java.lang.InitwatchHooks</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.initwatch.agent.HoldTable</pattern>
+                  <shadedPattern>java.lang.InitwatchHoldTable</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.initwatch.agent.Unsafe</pattern>
+                  <shadedPattern>jdk.internal.misc.Unsafe</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.initwatch.agent.record.Stable</pattern>
                   <shadedPattern>jdk.internal.vm.annotation.Stable</shadedPattern>
                 </relocation>
@@ -173,6 +183,8 @@
                     <exclude>org/initwatch/agent/prove/**</exclude>
                     <exclude>org/initwatch/holds/**</exclude>
                     <exclude>org/initwatch/agent/record/Stable.class</exclude>
+                    <exclude>org/initwatch/agent/Unsafe.class</exclude>
+                    <exclude>org/initwatch/build/**</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -193,10 +205,37 @@
                   <shadedPattern>java.lang.InitwatchHooks</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.initwatch.agent.HoldTable</pattern>
+                  <shadedPattern>java.lang.InitwatchHoldTable</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.initwatch.agent.Unsafe</pattern>
+                  <shadedPattern>jdk.internal.misc.Unsafe</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.initwatch.agent.record.Stable</pattern>
                   <shadedPattern>jdk.internal.vm.annotation.Stable</shadedPattern>
                 </relocation>
               </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>compiler-hints</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>org.initwatch.build.CompilerHints</mainClass>
+              <arguments>
+                <argument>${project.build.directory}/initwatch-agent.jar</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

@@ -147,7 +147,7 @@ static bool is_to_be_held(const struct spot *spot)
 {
     static uint64_t arrivals[PARTY_LIMIT];
     uint64_t which = mix(mix(mix(self.serial, ~spot->party), spot->held), spot->wanted);
-    if (order_first_time(mix(which, self.epoch)))
+    if (seen_first_time(mix(which, self.epoch)))
         __atomic_add_fetch(&arrivals[spot->party], 1, __ATOMIC_RELAXED);
     return LOAD(arrivals[spot->party]) > plan.parties[spot->party].passes;
 }

@@ -10,9 +10,9 @@
 #include <errno.h>
 #include <threads.h>
 
-static int wait_for_mutex(pthread_mutex_t *mutex, struct hold hold)
+static OUT_OF_LINE int wait_for_mutex(pthread_mutex_t *mutex, struct hold hold)
 {
-    if (!mutex_is_taken(mutex) || !mutex_is_ordinary(mutex) || !locking_may_split_waits())
+    if (!mutex_is_ordinary(mutex) || !locking_may_split_waits())
         return REAL(pthread_mutex_lock)(mutex);
     struct timespec limit = locking_end_of_patience();
     int result = REAL(pthread_mutex_timedlock)(mutex, &limit);
@@ -29,7 +29,29 @@ static bool is_relocked_knowingly(const pthread_mutex_t *mutex)
     return mutex_owner(mutex) == self.tid && mutex_notices_relocking(mutex);
 }
 
-static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
+static bool is_in_slot(uint32_t slot, struct hold hold)
+{
+    return LIKELY(self.holds[slot].address == hold.address) &&
+           LIKELY(self.holds[slot].tagged_site == hold.tagged_site);
+}
+
+static bool is_next_known(struct hold hold)
+{
+    return LIKELY(self.known_top > self.top) && is_in_slot(self.top + 1, hold);
+}
+
+/* Whether all that the thread holds could be taken again as it stands. */
+static bool holds_are_known(void)
+{
+    uint32_t stamp = locking_stamp();
+    if (self.known_stamp != stamp && self.known_top > FIRST_HOLD)
+        self.known_top = FIRST_HOLD;
+    self.known_stamp = stamp;
+    return self.known_top >= self.top && process_has_threads;
+}
+
+static OUT_OF_LINE __attribute__((flatten)) int lock_mutex_slowly(pthread_mutex_t *mutex,
+                                                                  uintptr_t site)
 {
     thread_prepare();
     /* These runtimes order their own mutexes, and call no program's code under them. */
@@ -40,34 +62,57 @@ static OUT_OF_LINE int lock_mutex_slowly(pthread_mutex_t *mutex, uintptr_t site)
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
     if (is_relocked_knowingly(mutex))
         return locking_acquired(REAL(pthread_mutex_lock)(mutex), hold);
-    order_request(hold);
+    bool is_known = holds_are_known();
+    is_known &= order_request(hold);
     struct hold outer = wait_begin(hold);
-    int result = wait_for_mutex(mutex, hold);
+    int result = LIKELY(!mutex_is_taken(mutex)) ? REAL(pthread_mutex_lock)(mutex)
+                                                : wait_for_mutex(mutex, hold);
     wait_end(outer);
+    locking_acquired(result, hold);
     if (channels_has_signal_under(mutex))
         channels_locked(mutex);
-    return locking_acquired(result, hold);
+    else if (is_known && result == 0 && !self.unlisted_holds)
+        self.known_top = self.top;
+    return result;
+}
+
+/* Another thread may yet take it first, and this wait could close a cycle, so the probe is told. */
+static OUT_OF_LINE int lock_known_nested(pthread_mutex_t *mutex, uintptr_t site)
+{
+    struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
+    struct hold outer = wait_begin(hold);
+    int result = real.pthread_mutex_lock(mutex);
+    wait_end(outer);
+    /* A signal's handler may have used the slot meanwhile. */
+    if (LIKELY(result == 0) && LIKELY(is_next_known(hold)))
+        self.top++;
+    else
+        locking_acquired(result, hold);
+    return result;
 }
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    if (IS_FORCING || !LIKELY(self.top == HOLDS_EMPTY && !mutex_is_taken(mutex)))
-        return lock_mutex_slowly(mutex, LOCK_SITE);
-    /* Noted before it is had, so that the call can be a jump. Readers check the owner. */
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, CALLER);
-    self.top = HOLDS_EMPTY + 1;
+    if (IS_FORCING || !LIKELY(!mutex_is_taken(mutex)))
+        return lock_mutex_slowly(mutex, LOCK_SITE);
+    if (!LIKELY(self.top == HOLDS_EMPTY))
+        return is_next_known(hold) && LIKELY(self.known_stamp == locking_stamp()) &&
+                       LIKELY(!self.pending_count)
+                   ? lock_known_nested(mutex, CALLER)
+                   : lock_mutex_slowly(mutex, LOCK_SITE);
+    /* Noted before it is had, so that the call can be a jump. Readers check the owner. */
+    self.top = FIRST_HOLD;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    /* A hot lock is still noted from last time. */
-    if (!LIKELY(self.hot_lock == hold.address &&
-                self.holds[HOLDS_EMPTY + 1].tagged_site == hold.tagged_site)) {
+    if (!(LIKELY(self.known_top >= FIRST_HOLD) && is_in_slot(FIRST_HOLD, hold))) {
         if (channels_has_signal_under(mutex)) {
             self.top = HOLDS_EMPTY;
             return lock_mutex_slowly(mutex, LOCK_SITE);
         }
         hold = hold_of(RESOURCE_MUTEX, mutex, LOCK_SITE);
-        self.holds[HOLDS_EMPTY + 1] = hold;
+        self.holds[FIRST_HOLD] = hold;
         self.recent[recent_slot(hold.address)] = hold;
-        self.hot_lock = hold.address;
+        self.known_top = FIRST_HOLD;
     }
     return real.pthread_mutex_lock(mutex);
 }
@@ -91,11 +136,8 @@ static OUT_OF_LINE int unlock_mutex_slowly(pthread_mutex_t *mutex)
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (IS_FORCING || !LIKELY(self.top == HOLDS_EMPTY + 1 &&
-                              self.holds[HOLDS_EMPTY + 1].address == (uintptr_t)mutex))
+    if (IS_FORCING || !thread_pop(mutex))
         return unlock_mutex_slowly(mutex);
-    self.top = HOLDS_EMPTY;
-    self.fresh_lock = 0;
     return real.pthread_mutex_unlock(mutex);
 }
 

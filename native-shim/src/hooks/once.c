@@ -43,7 +43,7 @@ static OUT_OF_LINE void run_once_routine(void)
 /* A thread that has passed a flag before can never wait for it again. */
 static bool first_passing(const pthread_once_t *once)
 {
-    return process_has_threads && order_first_time(mix(self.serial, (uintptr_t)once));
+    return process_has_threads && seen_first_time(mix(self.serial, (uintptr_t)once));
 }
 
 static int pass_once(once_function *pass, pthread_once_t *once, void (*routine)(void *),

@@ -4,15 +4,10 @@
 #include "thread/locking.h"
 #include <errno.h>
 
-static int lock_rwlock(pthread_rwlock_t *lock, struct hold hold)
+static OUT_OF_LINE int wait_for_rwlock(pthread_rwlock_t *lock, struct hold hold)
 {
     bool write = hold_resource(hold) == RESOURCE_WRITE_LOCK;
-    int (*wait)(pthread_rwlock_t *) =
-        write ? REAL(pthread_rwlock_wrlock) : REAL(pthread_rwlock_rdlock);
-    order_request(hold);
     if (locking_may_split_waits()) {
-        if ((write ? REAL(pthread_rwlock_trywrlock) : REAL(pthread_rwlock_tryrdlock))(lock) == 0)
-            return locking_acquired(0, hold);
         struct timespec limit = locking_end_of_patience();
         int result = (write ? REAL(pthread_rwlock_timedwrlock)
                             : REAL(pthread_rwlock_timedrdlock))(lock, &limit);
@@ -21,20 +16,32 @@ static int lock_rwlock(pthread_rwlock_t *lock, struct hold hold)
     }
     struct hold outer = wait_begin(hold);
     bool recorded = locking_may_split_waits() && order_record_blocked(hold, 0);
-    int result = wait(lock);
+    int result = (write ? REAL(pthread_rwlock_wrlock) : REAL(pthread_rwlock_rdlock))(lock);
     order_record_unblocked(recorded);
     wait_end(outer);
     return locking_acquired(result, hold);
 }
 
+static inline __attribute__((always_inline)) int lock_rwlock(pthread_rwlock_t *lock,
+                                                             enum resource resource, uintptr_t site)
+{
+    struct hold hold = hold_of(resource, lock, site);
+    order_request(hold);
+    if (LIKELY(locking_may_split_waits() &&
+               (resource == RESOURCE_WRITE_LOCK ? REAL(pthread_rwlock_trywrlock)
+                                                : REAL(pthread_rwlock_tryrdlock))(lock) == 0))
+        return locking_acquired(0, hold);
+    return wait_for_rwlock(lock, hold);
+}
+
 EXPORT int pthread_rwlock_rdlock(pthread_rwlock_t *lock)
 {
-    return lock_rwlock(lock, hold_of(RESOURCE_READ_LOCK, lock, CALLER));
+    return lock_rwlock(lock, RESOURCE_READ_LOCK, CALLER);
 }
 
 EXPORT int pthread_rwlock_wrlock(pthread_rwlock_t *lock)
 {
-    return lock_rwlock(lock, hold_of(RESOURCE_WRITE_LOCK, lock, CALLER));
+    return lock_rwlock(lock, RESOURCE_WRITE_LOCK, CALLER);
 }
 
 EXPORT int pthread_rwlock_tryrdlock(pthread_rwlock_t *lock)
@@ -81,7 +88,7 @@ EXPORT int versioned_pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_
                             hold_of(RESOURCE_WRITE_LOCK, lock, CALLER));
 }
 
-static void release_or_hand_over(const volatile void *lock)
+static OUT_OF_LINE void release_or_hand_over(const volatile void *lock)
 {
     loads_settle();
     if (!thread_release(lock))
@@ -90,7 +97,8 @@ static void release_or_hand_over(const volatile void *lock)
 
 EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *lock)
 {
-    release_or_hand_over(lock);
+    if (IS_FORCING || !thread_pop(lock))
+        release_or_hand_over(lock);
     return REAL(pthread_rwlock_unlock)(lock);
 }
 
@@ -124,6 +132,7 @@ EXPORT int pthread_spin_trylock(pthread_spinlock_t *lock)
 
 EXPORT int pthread_spin_unlock(pthread_spinlock_t *lock)
 {
-    release_or_hand_over(lock);
+    if (IS_FORCING || !thread_pop(lock))
+        release_or_hand_over(lock);
     return REAL(pthread_spin_unlock)(lock);
 }

@@ -19,7 +19,7 @@ static void record_lookup(uintptr_t site, const void *handle, const char *name,
                           enum outcome outcome, const void *found)
 {
     self.error_is_of_load = false;
-    if (order_first_time(mix(mix(mix(site, (uintptr_t)handle), text_hash(name)), outcome)))
+    if (seen_first_time(mix(mix(mix(site, (uintptr_t)handle), text_hash(name)), outcome)))
         RECORD(KIND_SYMBOL_LOOKUP, VALUES(site, (uintptr_t)handle, outcome, (uintptr_t)found),
                TEXTS(name));
 }

@@ -96,7 +96,7 @@ static void add_unknown(void)
         while (slot < object_slots_used && objects[slot].map)
             slot++;
         if (slot == OBJECT_SLOTS) {
-            if (order_first_time(OBJECT_SLOTS))
+            if (seen_first_time(OBJECT_SLOTS))
                 RECORD(KIND_GAP, VALUES(LOSS_RECORDS),
                        TEXTS("a process has more than 4096 libraries; the rest were not recorded"));
             break;

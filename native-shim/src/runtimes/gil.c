@@ -33,7 +33,7 @@ static void note_statics_under(uint32_t slot)
     for (uint32_t inner = slot + 1; inner <= self.top && process_has_threads; inner++) {
         struct hold hold = self.holds[inner];
         if (hold_resource(hold) == RESOURCE_GUARD && journal &&
-            order_first_time(mix(RESOURCE_GIL, hold.address))) {
+            seen_first_time(mix(RESOURCE_GIL, hold.address))) {
             order_record_as_it_is(self.holds[slot]);
             self.gil_round = __atomic_add_fetch(&gil_round, 1, __ATOMIC_RELAXED);
             return;

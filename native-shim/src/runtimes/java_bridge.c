@@ -23,6 +23,17 @@ static jboolean hold(JNIEnv *env, jclass shim, jint resource, jlong id, jlong si
     return is_new;
 }
 
+_Static_assert(offsetof(struct thread, holds) == 32 && offsetof(struct thread, fresh_lock) == 424 &&
+                   offsetof(struct thread, known_top) == 432 && HOLD_SLOTS == 22,
+               "as in HoldTable.java");
+
+static jlong thread_state(JNIEnv *env, jclass shim)
+{
+    (void)env, (void)shim;
+    thread_prepare();
+    return IS_FORCING ? 0 : (jlong)&self;
+}
+
 static jboolean request(JNIEnv *env, jclass shim, jint resource, jlong id, jlong site)
 {
     (void)env, (void)shim;
@@ -182,6 +193,7 @@ EXPORT jboolean JAVA_METHOD(bind)(JNIEnv *env, jclass shim, jboolean predicts)
 {
     static const JNINativeMethod methods[] = {
         {"hold", "(IJJZ)Z", (void *)hold},
+        {"threadState", "()J", (void *)thread_state},
         {"request", "(IJJ)Z", (void *)request},
         {"callers", "(J[J)V", (void *)callers},
         {"rank", "(Ljava/lang/String;)V", (void *)rank},

@@ -87,7 +87,7 @@ void channels_note_nested(uintptr_t lock)
     nested[hash % NESTED_BYTES] |= 1 << (hash >> 61);
 }
 
-static bool is_nested(uintptr_t lock)
+bool channels_is_nested(uintptr_t lock)
 {
     uint64_t hash = mix(0, lock);
     return nested[hash % NESTED_BYTES] >> (hash >> 61) & 1;
@@ -111,7 +111,7 @@ void channels_signal(const void *condition, bool wakes_all)
         self.unawaited_clock = 0;
     channels_send((uintptr_t)condition);
     uintptr_t mutex = mutex_of_signal();
-    if (mutex && !is_nested(mutex)) {
+    if (mutex && !channels_is_nested(mutex)) {
         channels_send(mutex);
         struct channel *channel = channel_slot(mutex);
         channel->condition = (uintptr_t)condition;
@@ -145,7 +145,7 @@ void channels_woken(const void *condition, const void *mutex)
 void channels_locked(const void *mutex)
 {
     const struct channel *channel = find((uintptr_t)mutex);
-    if (channel && channel->pending && !is_nested((uintptr_t)mutex)) {
+    if (channel && channel->pending && !channels_is_nested((uintptr_t)mutex)) {
         self.unawaited_clock = clocks_join(self.unawaited_clock, channel->oldest);
         self.unawaited_condition = (uint32_t)channel->condition;
     }

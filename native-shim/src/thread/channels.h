@@ -42,5 +42,6 @@ static inline bool channels_has_signal_under(const void *mutex)
 void channels_locked(const void *mutex);
 /* A mutex that is part of an order must not also be taken to excuse it. */
 void channels_note_nested(uintptr_t lock);
+bool channels_is_nested(uintptr_t lock);
 /* Takes what such a mutex, or a futex that was waited for, has brought. */
 void channels_settle(void);

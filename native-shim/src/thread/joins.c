@@ -25,7 +25,7 @@ static struct waker {
 static uint64_t shape_of(const struct awaited *other, uintptr_t site)
 {
     uint64_t shape = mix(KIND_JOINING, site);
-    for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++) {
+    for (uint32_t slot = FIRST_HOLD; slot <= self.top; slot++) {
         struct hold held = self.holds[slot];
         struct hold asked = other->asked[recent_slot(held.address)];
         shape = mix(mix(shape, held.tagged_site),
@@ -38,7 +38,7 @@ static uint64_t shape_of(const struct awaited *other, uintptr_t site)
 
 static OUT_OF_LINE void record_joining(const struct awaited *other, uintptr_t site)
 {
-    if (!order_first_time(shape_of(other, site)))
+    if (!seen_first_time(shape_of(other, site)))
         return;
     uint64_t values[FIXED_VALUES + (HOLD_SLOTS + RECENT_SLOTS) * HOLD_VALUES];
     uint64_t *at = values;
@@ -84,7 +84,7 @@ void joins_signal(const void *object)
         *waker = (struct waker){(uintptr_t)object, asked, self.tid};
     else if (object && waker->object == (uintptr_t)object)
         waker->object = 0;
-    self.hot_lock = 0;
+    self.known_top = 0;
     for (int i = 0; i < RECENT_SLOTS; i++)
         self.recent[i].address = 0;
 }

@@ -1,8 +1,7 @@
 #include "thread/locking.h"
-#include "glibc/real.h"
+#include "thread/channels.h"
 #include "thread/generations.h"
 #include "thread/handover.h"
-#include <errno.h>
 
 /* A wait is recorded once it has lasted this long, which keeps busy locks out of the journal. */
 enum { PATIENCE_NANOSECONDS = 200000000, NANOSECONDS = 1000000000 };
@@ -16,25 +15,19 @@ struct timespec locking_end_of_patience(void)
     return limit;
 }
 
-bool locking_may_split_waits(void)
-{
-    static unsigned known_in = -1U;
-    static bool direct;
-    if (known_in != real_generation) {
-        direct = real_is_direct("pthread_mutex_lock") && real_is_direct("pthread_rwlock_wrlock") &&
-                 real_is_direct("pthread_mutex_timedlock");
-        known_in = real_generation;
-    }
-    return direct && journal && !sandboxed;
-}
+unsigned locking_direct_in = -1U;
+uint32_t locking_renewals;
 
-int locking_acquired(int result, struct hold hold)
+bool locking_is_direct(void)
 {
-    if (result == 0 || result == EOWNERDEAD) {
-        thread_prepare();
-        thread_push(hold);
-    }
-    return result;
+    static unsigned indirect_in = -1U;
+    unsigned generation = real_generation;
+    if (indirect_in == generation)
+        return false;
+    bool direct = real_is_direct("pthread_mutex_lock") && real_is_direct("pthread_rwlock_wrlock") &&
+                  real_is_direct("pthread_mutex_timedlock");
+    *(direct ? &locking_direct_in : &indirect_in) = generation;
+    return direct;
 }
 
 /* In a forked child, a library may renew a lock that it holds instead of unlocking it. */
@@ -43,6 +36,8 @@ void locking_renew(const void *lock, uintptr_t maker)
     for (uint32_t slot = 0; (slot = thread_find((uintptr_t)lock));)
         thread_remove(slot);
     generations_renew(lock, maker);
+    if (process_has_threads && channels_is_nested((uintptr_t)lock))
+        __atomic_add_fetch(&locking_renewals, 1, __ATOMIC_RELAXED);
     self.fresh_lock = maker ? (uintptr_t)lock : 0;
     handover_expire((uintptr_t)lock);
 }

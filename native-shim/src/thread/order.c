@@ -7,10 +7,8 @@
 #include "thread/timers.h"
 
 enum {
-    SEEN_SLOTS = 1 << 15,
     REPEAT_SLOTS = 1 << 12,
     SITE_SLOTS = 1 << 10,
-    PROBES = 4,
     REQUESTS_PER_SITE = 4096,
     TURNS_PER_REQUEST = 32,
     REPEATS_PER_PROCESS = 4096,
@@ -19,20 +17,8 @@ enum {
 };
 
 /* These tables are caches. Threads race on them freely: the worst outcome is a repeated record. */
-static uint64_t seen[SEEN_SLOTS];
 static uint16_t site_requests[SITE_SLOTS];
 static uint8_t repeats[REPEAT_SLOTS];
-
-bool order_first_time(uint64_t key)
-{
-    uint64_t *group = &seen[key % SEEN_SLOTS & ~(uint64_t)(PROBES - 1)];
-    int slot = 0;
-    for (; slot < PROBES && group[slot]; slot++)
-        if (group[slot] == key)
-            return false;
-    group[slot < PROBES ? (uint64_t)slot : (key >> 32) % PROBES] = key;
-    return true;
-}
 
 uint64_t *order_put_hold(uint64_t *at, struct hold hold)
 {
@@ -71,7 +57,7 @@ uint64_t *order_put_held(uint64_t *list, bool with_lone_guards)
 {
     uint64_t *at = list + 1;
     uintptr_t load_site = 0;
-    for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++) {
+    for (uint32_t slot = FIRST_HOLD; slot <= self.top; slot++) {
         struct hold hold = self.holds[slot];
         if (is_still_held(hold)) {
             if (with_lone_guards || !is_lone_guard(hold))
@@ -123,7 +109,7 @@ static void note_part_of_order(struct hold hold)
     uint64_t generation = generation_of(hold);
     uintptr_t maker = generation ? generations_maker_of(hold.address) : 0;
     channels_note_nested(hold.address);
-    if (maker && order_first_time(mix(KIND_LOCK_MADE, generation)))
+    if (maker && seen_first_time(mix(KIND_LOCK_MADE, generation)))
         journal_append(self.pid, self.tid,
                        &(struct event){KIND_LOCK_MADE, VALUES(hold.address, generation, maker)});
 }
@@ -132,7 +118,7 @@ static bool record_request(struct hold wanted, bool is_endless, bool as_it_is)
 {
     thread_notice_fork();
     note_part_of_order(wanted);
-    for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++)
+    for (uint32_t slot = FIRST_HOLD; slot <= self.top; slot++)
         note_part_of_order(self.holds[slot]);
     channels_settle();
     clocks_record(is_endless);
@@ -148,7 +134,7 @@ static void record_repeat(struct hold wanted, uint64_t key)
     if (*count < TURNS_PER_REQUEST && in_process < REPEATS_PER_PROCESS) {
         ++*count, in_process++;
         record_request(wanted, false, false);
-    } else if (order_first_time(mix(key, UINT64_MAX))) {
+    } else if (seen_first_time(mix(key, UINT64_MAX))) {
         record_request(wanted, true, false);
     }
 }
@@ -157,41 +143,38 @@ static void record_repeat(struct hold wanted, uint64_t key)
 static OUT_OF_LINE bool record_in_new_turn(struct hold wanted, uint64_t order, uint64_t sites)
 {
     uint64_t in_epoch = mix(order, ~(uint64_t)self.epoch);
-    if (!order_first_time(in_epoch)) {
+    if (!seen_first_time(in_epoch)) {
         record_repeat(wanted, in_epoch);
         return false;
     }
     return site_has_budget(sites) && record_request(wanted, false, false) &&
-           order_first_time(order) && callers_have_budget(sites);
+           seen_first_time(order) && callers_have_budget(sites);
 }
 
 bool order_note_request(struct hold wanted)
 {
     thread_prepare();
     loads_settle();
-    self.hot_lock = 0;
-    self.recent[recent_slot(wanted.address)] = wanted;
+    thread_note_recent(wanted);
     /* No other thread can have a lock that it cannot know yet. */
     if (self.top == HOLDS_EMPTY || !process_has_threads || !journal ||
         wanted.address == self.fresh_lock)
         return false;
-    uint64_t order = mix(self.serial, wanted.address ^ generation_of(wanted) << 40);
+    uint64_t order = order_start(wanted);
     uint64_t sites = mix(0, wanted.tagged_site);
     bool holds_any = false;
-    for (uint32_t slot = HOLDS_EMPTY + 1; slot <= self.top; slot++) {
+    for (uint32_t slot = FIRST_HOLD; slot <= self.top; slot++) {
         struct hold hold = self.holds[slot];
         if (is_lone_guard(hold))
             continue;
         holds_any = true;
-        order = mix(order,
-                    hold.address ^ generation_of(hold) << 40 ^ (uint64_t)hold_resource(hold) << 32);
+        order = order_with(order, hold);
         sites = mix(sites, hold.tagged_site);
         if (hold_resource(hold) == RESOURCE_LOADER_LOCK)
             order = mix(order, (mutex_owner(loader_locks.load) == self.tid) +
                                    2 * (mutex_owner(loader_locks.tls) == self.tid));
     }
-    order = mix(order, wanted.tagged_site);
-    return holds_any && order_first_time(mix(order, (uint64_t)self.turn << 32 | self.epoch)) &&
+    return holds_any && seen_first_time(order_in_this_turn(order)) &&
            record_in_new_turn(wanted, order, sites);
 }
 
@@ -211,7 +194,7 @@ void order_record_as_it_is(struct hold wanted)
 void order_record_holds_of_load(void)
 {
     uint32_t first = self.top + 1;
-    while (first > HOLDS_EMPTY + 1 && hold_resource(self.holds[first - 1]) != RESOURCE_LOADER_LOCK)
+    while (first > FIRST_HOLD && hold_resource(self.holds[first - 1]) != RESOURCE_LOADER_LOCK)
         first--;
     for (uint32_t slot = first; slot <= self.top; slot++) {
         struct hold hold = self.holds[slot];
@@ -220,19 +203,6 @@ void order_record_holds_of_load(void)
             RECORD(KIND_HELD_IN_LOAD, .values = values,
                    .value_count = order_put_hold(values, hold) - values);
     }
-}
-
-struct hold wait_begin(struct hold wanted)
-{
-    struct hold outer = self.waiting;
-    self.wait_count++;
-    self.waiting = wanted;
-    return outer;
-}
-
-void wait_end(struct hold outer)
-{
-    self.waiting = outer;
 }
 
 bool order_record_blocked(struct hold wanted, int owner)

@@ -4,6 +4,7 @@
 
 enum {
     HOLDS_EMPTY = 1, /* `top` is 0 until the thread has been announced */
+    FIRST_HOLD,
     HOLD_SLOTS = 22,
     RECENT_SLOTS = 8,
     PENDING_LOADS = 4,
@@ -18,7 +19,7 @@ struct hold {
 /* The probe reads the fields up to `random_calls` from outside. It is small because static TLS
  * comes out of every thread's stack. */
 struct thread {
-    uint32_t top; /* holds[HOLDS_EMPTY + 1 .. top] are held, outermost first */
+    uint32_t top; /* holds[FIRST_HOLD .. top] are held, outermost first */
     int32_t tid;
     uint32_t wait_count;
     uint32_t unlisted_holds;
@@ -28,10 +29,12 @@ struct thread {
     struct machine_caller yield_site;
     uint64_t random_calls;
 
-    struct hold recent[RECENT_SLOTS]; /* locks asked for since the thread last signalled */
-    uintptr_t hot_lock; /* the fast path's last lock, while the first hold and `recent` have it */
-    uintptr_t condition_mutex;
     uintptr_t fresh_lock; /* the last that it made, until it does what could make that known */
+    /* A released hold stays in its slot. Those up to here may be taken again in the same order
+     * with nothing more to note, the nested ones only while locking_stamp() is known_stamp. */
+    uint32_t known_top, known_stamp;
+    struct hold recent[RECENT_SLOTS]; /* locks asked for since the thread last signalled */
+    uintptr_t condition_mutex;
     uintptr_t awaited_futex;
     uintptr_t constructor; /* the innermost that runs; after a tail call it is on no stack */
     uint32_t clock, turn, last_absorbed, recorded_clock, signals;
@@ -89,7 +92,8 @@ static inline uintptr_t hold_site(struct hold hold)
 
 static inline void thread_push(struct hold hold)
 {
-    self.hot_lock = 0;
+    if (self.known_top > self.top)
+        self.known_top = self.top;
     if (LIKELY(self.top < HOLD_SLOTS - 1)) {
         /* The slot is claimed first, or a signal handler could take it too. */
         uint32_t slot = ++self.top;
@@ -103,6 +107,31 @@ static inline void thread_push(struct hold hold)
 static inline unsigned recent_slot(uintptr_t address)
 {
     return (address >> 3 ^ address >> 6) % RECENT_SLOTS;
+}
+
+static inline void thread_note_recent(struct hold wanted)
+{
+    struct hold *recent = &self.recent[recent_slot(wanted.address)];
+    if (!LIKELY(recent->address == wanted.address && recent->tagged_site == wanted.tagged_site)) {
+        self.known_top = 0;
+        *recent = wanted;
+    }
+}
+
+/* Drops the innermost hold, if it is of that address and nothing else needs doing. */
+static inline bool thread_pop(const volatile void *address)
+{
+    uint32_t top = self.top;
+    /* The commonest case has constant addresses, which saves a tenth of a lock's cost. */
+    if (LIKELY(top == FIRST_HOLD) && LIKELY(self.holds[FIRST_HOLD].address == (uintptr_t)address))
+        self.top = HOLDS_EMPTY;
+    else if (LIKELY(top > FIRST_HOLD && self.holds[top].address == (uintptr_t)address &&
+                    !self.pending_count))
+        self.top = top - 1;
+    else
+        return false;
+    self.fresh_lock = 0;
+    return true;
 }
 
 /* The slot of the innermost hold of that address, or 0. */

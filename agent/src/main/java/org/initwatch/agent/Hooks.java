@@ -137,7 +137,9 @@ public final class Hooks {
 
   public static void using(int initialiser) {
     try {
-      ClassUses.using(initialiser);
+      if (!ClassUses.isSettled(initialiser)) {
+        ClassUses.using(initialiser);
+      }
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       failed(e);
     }

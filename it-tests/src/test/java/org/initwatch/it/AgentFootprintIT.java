@@ -33,7 +33,7 @@ class AgentFootprintIT {
   private static final List<String> ALLOWED =
       List.of(
           // The agent itself.
-          "org/initwatch/.*|java/lang/InitwatchHooks|libinitwatch.*",
+          "org/initwatch/.*|java/lang/Initwatch(Hooks|HoldTable)|libinitwatch.*",
           // The class loader reads the manifest of the agent's jar, as it does of any other.
           "java/lang/Package\\$VersionInfo|java/util/jar/Attributes\\$Name|java/util/TreeMap",
           // The agent's classes are defined by reflection, which generates code.

@@ -184,10 +184,11 @@ class AgentIT {
   void theJarHasOnlyItsOwnPackagesAndAnEntryPointThatOldJvmsCanLoad() throws Exception {
     try (ZipFile jar = new ZipFile(AGENT)) {
       assertEquals(
-          List.of("java/lang/InitwatchHooks.class"),
+          List.of("java/lang/InitwatchHoldTable.class", "java/lang/InitwatchHooks.class"),
           jar.stream()
               .map(ZipEntry::getName)
               .filter(name -> name.endsWith(".class") && !name.startsWith("org/initwatch/agent/"))
+              .sorted()
               .toList());
       DataInputStream entry =
           new DataInputStream(

@@ -30,7 +30,8 @@ class HazardsIT {
         "a_third_thread_passes_the_signal_on",
         "a_condition_between_the_orders",
         "a_condition_that_is_true_before_its_waiter_comes",
-        "a_lock_that_was_made_under_the_other"
+        "a_lock_that_was_made_under_the_other",
+        "not_repeated_after_another_thread_renews_a_lock"
       })
   void nativeOrdersThatCannotMeetAreQuiet(String scenario) throws Exception {
     Scenarios.run(scratch, "main", scenario).assertClean();
@@ -47,6 +48,30 @@ class HazardsIT {
   void aNativeSignalThatIsNotBetweenTheOrdersExcusesNothing(String scenario) throws Exception {
     assertContains(
         Scenarios.run(scratch, "main", scenario).finding().toString(), "lock-order", "mutex north");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "repeated_under_another_lock",
+        "repeated_under_a_tried_lock",
+        "repeated_after_a_release_out_of_turn",
+        "repeated_after_another_thread_renews_a_lock",
+        "repeated_after_a_signal",
+        "repeated_after_a_thread_starts"
+      })
+  void anOrderThatWasRepeatedIsRecordedAgainWhenItIsNew(String scenario) throws Exception {
+    assertContains(
+        Scenarios.run(scratch, "main", scenario).finding().toString(), "lock-order", "mutex north");
+  }
+
+  @Test
+  void aRepeatedNativeLockIsSeenAgainUnderAMonitor() throws Exception {
+    JavaPrograms.Watched run =
+        JavaPrograms.watch(scratch, JavaPrograms.command("Gates.aMonitorInPlaceOfAMutex"));
+
+    run.assertVerdict("hazard");
+    assertContains(run.finding().toString(), "lock-order", "mutex gates", "monitor");
   }
 
   @ParameterizedTest

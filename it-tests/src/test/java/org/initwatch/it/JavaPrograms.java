@@ -90,7 +90,7 @@ final class JavaPrograms {
           echo 'Premain-Class: EmptyAgent' >"$OUT/manifest" &&
           jar cfm "$OUT/empty-agent.jar" "$OUT/manifest" -C "$OUT" EmptyAgent.class &&
           rm "$OUT/EmptyAgent.class" &&
-          for name in upcall pair channels cycles; do
+          for name in upcall pair channels cycles gates; do
             gcc -g -O1 -shared -fPIC -I"$JDK/include" -I"$JDK/include/linux" \
               native/$name.c -o "$OUT/lib$name.so" || exit
           done

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  * anything that implies the class was ready.
  */
 public final class ClassUses {
+  /**
+   * Set once a class's uses no longer matter, so that compiled code has nothing left of the hook.
+   */
+  @Stable private static final boolean[] settled = new boolean[1 << 16];
+
   private ClassUses() {}
 
   public static void initialising(int id, int siteId) {
@@ -41,9 +46,17 @@ public final class ClassUses {
   /** A static method or a constructor of the class has just been entered. */
   public static void using(int id) {
     Initialiser used = Initialiser.withId(id);
+    // In this order, since an initialiser is watched before it is finished.
+    boolean isFinished = used.isFinished();
     if (used.watched) {
       use(used, 1, 0);
+    } else if (isFinished && id < settled.length) {
+      settled[id] = true;
     }
+  }
+
+  public static boolean isSettled(int id) {
+    return id < settled.length && settled[id];
   }
 
   public static void read(int field) {

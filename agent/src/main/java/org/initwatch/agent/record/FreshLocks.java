@@ -31,7 +31,7 @@ final class FreshLocks {
   }
 
   boolean has(Object lock) {
-    for (int i = 0; i < locks.size(); i++) {
+    for (int i = 0; depth > 0 && i < locks.size(); i++) {
       if (locks.get(i).refersTo(lock)) {
         return Shim.signals() == signals;
       }

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.initwatch.agent.HoldTable;
 import org.jspecify.annotations.Nullable;
 
 /** What one Java thread holds, mirrored in the shim's stack of native holds. */
@@ -33,6 +34,7 @@ final class Holds {
   /** A bit for each JUnit node that the thread is in, innermost lowest: whether it was recorded. */
   long tests;
 
+  private final HoldTable table = new HoldTable();
   private Held[] stack = new Held[4];
   private int depth;
 
@@ -47,16 +49,20 @@ final class Holds {
 
     /** Whether an outer entry holds the same thing; the shim knows only that one. */
     boolean again;
+
+    boolean awaitsSignal;
   }
 
   static Holds current() {
     Holds holds = CURRENT.get();
-    if (holds == null) {
-      holds = new Holds();
-      CURRENT.set(holds);
-      if (Shim.predicts() && !holds.isVirtual) {
-        Shim.nameThread(Thread.currentThread().getName());
-      }
+    return holds != null ? holds : first();
+  }
+
+  private static Holds first() {
+    Holds holds = new Holds();
+    CURRENT.set(holds);
+    if (Shim.predicts() && !holds.isVirtual) {
+      Shim.nameThread(Thread.currentThread().getName());
     }
     return holds;
   }
@@ -102,8 +108,12 @@ final class Holds {
     held.id = id;
     held.site = site.id;
     held.again = again;
+    held.awaitsSignal = site.awaitsSignal();
     // Initialisers nest all the time. Theirs is taken only if they turn out to form a cycle.
-    if (!again && Shim.hold(resource, id, site.labelled(), asks) && resource != Shim.CLASS) {
+    if (!again
+        && !table.push(resource, id, site.labelled(), asks)
+        && Shim.hold(resource, id, site.id, asks)
+        && resource != Shim.CLASS) {
       Callers.record(id, Callers.here());
     }
     return true;
@@ -115,7 +125,7 @@ final class Holds {
       return;
     }
     Held held = stack[index];
-    if (!held.again) {
+    if (!held.again && !table.pop(held.resource, held.id)) {
       Shim.release(held.resource, held.id);
     }
     fresh.released(index);

@@ -75,7 +75,7 @@ public final class Locks {
   }
 
   private static void release(Holds holds, int index) {
-    if (index >= 0 && Site.withId(holds.at(index).site).awaitsSignal()) {
+    if (index >= 0 && holds.at(index).awaitsSignal) {
       if (!holds.wasWoken) {
         Shim.receive(holds.at(index).id, false, false);
       }

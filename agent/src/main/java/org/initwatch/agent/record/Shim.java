@@ -85,6 +85,9 @@ public final class Shim {
 
   static native void label(int resource, long id, String name);
 
+  /** The address of the thread's {@code struct thread}, or 0 if the shim must see every hold. */
+  public static native long threadState();
+
   /** This and the next return whether the order is new, and is to have its stack recorded. */
   static native boolean hold(int resource, long id, long site, boolean request);
 

@@ -118,21 +118,27 @@ public final class Site {
   /** The id, once the log can tell what it stands for. */
   int labelled() {
     if (!labelled) {
-      // No name in a class file can hold a semicolon.
-      Shim.label(
-          Shim.SITE,
-          id,
-          className.replace('/', '.') + ';' + method + ';' + line + ';' + file + ';' + lockName);
-      labelled = true;
+      label();
     }
     return id;
   }
 
+  // No name in a class file can hold a semicolon.
+  private void label() {
+    Shim.label(
+        Shim.SITE,
+        id,
+        className.replace('/', '.') + ';' + method + ';' + line + ';' + file + ';' + lockName);
+    labelled = true;
+  }
+
   /** Whether a lock of this type is the first here, or differs from the last. */
   boolean meetsLockType(int type) {
-    boolean changed = labelledLockType != type;
+    if (labelledLockType == type) {
+      return false; // A write here would have the threads fight over the cache line.
+    }
     labelledLockType = type;
-    return changed;
+    return true;
   }
 
   /** Whether an order of locks, given as a hash, is among the first few seen here. */

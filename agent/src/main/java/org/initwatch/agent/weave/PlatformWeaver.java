@@ -8,6 +8,7 @@ import net.bytebuddy.jar.asm.FieldVisitor;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.initwatch.agent.record.Shim;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds hooks to a few methods of the JDK and of JUnit. A method that a release lacks, or declares
@@ -69,7 +70,7 @@ final class PlatformWeaver extends ClassVisitor {
       int access, String name, String descriptor, String signature, String[] exceptions) {
     MethodVisitor method = super.visitMethod(access, name, descriptor, signature, exceptions);
     if (className.equals(SHUTDOWN_HOOKS) && name.equals("runHooks")) {
-      return new AwaitingHooks(method);
+      return new AroundCall(method, "join", "awaitingShutdownHook", "shutdownHookEnded");
     }
     if ((access & (Opcodes.ACC_STATIC | Opcodes.ACC_NATIVE)) != 0) {
       return method;
@@ -83,7 +84,7 @@ final class PlatformWeaver extends ClassVisitor {
       case RAW_LIBRARIES + ".load(Ljava/lang/String;)" ->
           new Passing(method, version, 1, "lookingUp", "(Ljava/lang/String;)V", "lookedUp");
       case THREAD + ".start()", THREAD + ".start(Ljdk/internal/vm/ThreadContainer;)" ->
-          Shim.followsThreads() ? new Starting(method) : method;
+          Shim.followsThreads() ? new AroundCall(method, "start0", "threadStarting", null) : method;
       case THREAD + ".exit()" -> new Exiting(method);
       case THREAD + ".join(J)" -> new Joining(method);
       case TEST_TASK + ".execute()" -> hasTestDescriptor ? new Testing(method, version) : method;
@@ -145,22 +146,6 @@ final class PlatformWeaver extends ClassVisitor {
     }
   }
 
-  private static final class Starting extends HookCalls {
-    Starting(MethodVisitor next) {
-      super(next);
-    }
-
-    @Override
-    public void visitMethodInsn(
-        int opcode, String owner, String name, String descriptor, boolean isInterface) {
-      if (owner.equals(THREAD) && name.equals("start0")) {
-        emit(Opcodes.DUP);
-        callHook("threadStarting", "(Ljava/lang/Thread;)V");
-      }
-      super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
-    }
-  }
-
   private static final class Exiting extends HookCalls {
     Exiting(MethodVisitor next) {
       super(next);
@@ -188,22 +173,30 @@ final class PlatformWeaver extends ClassVisitor {
     }
   }
 
-  private static final class AwaitingHooks extends HookCalls {
-    AwaitingHooks(MethodVisitor next) {
+  /** Gives one hook the thread on which a method is called, and may tell another of its return. */
+  private static final class AroundCall extends HookCalls {
+    private final String called;
+    private final String before;
+    private final @Nullable String after;
+
+    AroundCall(MethodVisitor next, String called, String before, @Nullable String after) {
       super(next);
+      this.called = called;
+      this.before = before;
+      this.after = after;
     }
 
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String name, String descriptor, boolean isInterface) {
-      boolean joins = owner.equals(THREAD) && name.equals("join") && descriptor.equals("()V");
-      if (joins) {
-        mv.visitInsn(Opcodes.DUP);
-        callHook("awaitingShutdownHook", "(Ljava/lang/Thread;)V");
+      boolean matches = owner.equals(THREAD) && name.equals(called) && descriptor.equals("()V");
+      if (matches) {
+        emit(Opcodes.DUP);
+        callHook(before, "(Ljava/lang/Thread;)V");
       }
       super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
-      if (joins) {
-        callHook("shutdownHookEnded", "()V");
+      if (matches && after != null) {
+        callHook(after, "()V");
       }
     }
   }

@@ -1,0 +1,140 @@
+/* An order that a thread repeats is not recorded again, until something makes it a new one. */
+#include "scenario.h"
+
+static pthread_mutex_t north, south, east;
+static sem_t permit;
+static atomic_int stage;
+
+/* One place takes every inner lock, so that only what else differs can tell two orders apart. */
+static __attribute__((noinline)) void take_and_release(pthread_mutex_t *inner)
+{
+    pthread_mutex_lock(inner);
+    pthread_mutex_unlock(inner);
+}
+
+static __attribute__((noinline)) void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
+{
+    for (int i = 0; i < 5; i++) {
+        pthread_mutex_lock(outer);
+        take_and_release(inner);
+        pthread_mutex_unlock(outer);
+    }
+}
+
+static void *reverse_at_last(void *unused)
+{
+    meet(&stage, 2);
+    nest(&south, &north);
+    return unused;
+}
+
+static void beside_the_reverse(void (*orders)(void))
+{
+    pthread_t other = spawn(reverse_at_last, NULL);
+    orders();
+    stage++;
+    pthread_join(other, NULL);
+}
+
+static void under_east_then_north(void)
+{
+    nest(&east, &south);
+    nest(&north, &south);
+}
+
+void repeated_under_another_lock(void)
+{
+    beside_the_reverse(under_east_then_north);
+}
+
+static void under_east_then_tried_north(void)
+{
+    nest(&east, &south);
+    if (pthread_mutex_trylock(&north) != 0)
+        abort();
+    take_and_release(&south);
+    pthread_mutex_unlock(&north);
+}
+
+void repeated_under_a_tried_lock(void)
+{
+    beside_the_reverse(under_east_then_tried_north);
+}
+
+static void under_east_then_both(void)
+{
+    nest(&east, &south);
+    pthread_mutex_lock(&east);
+    pthread_mutex_lock(&north);
+    pthread_mutex_unlock(&east);
+    take_and_release(&south);
+    pthread_mutex_unlock(&north);
+}
+
+void repeated_after_a_release_out_of_turn(void)
+{
+    beside_the_reverse(under_east_then_both);
+}
+
+static void *renew_then_reverse(void *unused)
+{
+    meet(&stage, 2);
+    pthread_mutex_destroy(&south);
+    pthread_mutex_init(&south, NULL);
+    nest(&south, &north);
+    stage++;
+    return unused;
+}
+
+static void around_a_renewal(int repeats)
+{
+    pthread_t other = spawn(renew_then_reverse, NULL);
+    nest(&north, &south);
+    meet(&stage, 3);
+    if (repeats)
+        nest(&north, &south);
+    pthread_join(other, NULL);
+}
+
+void repeated_after_another_thread_renews_a_lock(void)
+{
+    around_a_renewal(1);
+}
+
+void not_repeated_after_another_thread_renews_a_lock(void)
+{
+    around_a_renewal(0);
+}
+
+static void *reverse_after_permit(void *unused)
+{
+    meet(&stage, 2);
+    sem_wait(&permit);
+    nest(&south, &north);
+    return unused;
+}
+
+void repeated_after_a_signal(void)
+{
+    pthread_t other = spawn(reverse_after_permit, NULL);
+    nest(&north, &south);
+    sem_post(&permit);
+    nest(&north, &south);
+    stage++;
+    pthread_join(other, NULL);
+}
+
+static void *idle(void *unused)
+{
+    return unused;
+}
+
+void repeated_after_a_thread_starts(void)
+{
+    pthread_join(spawn(idle, NULL), NULL);
+    nest(&north, &south);
+    pthread_t other = spawn(reverse_at_last, NULL);
+    nest(&north, &south);
+    stage++;
+    pthread_join(other, NULL);
+}
