@@ -18,6 +18,7 @@ import org.initwatch.explain.Explanation;
 import org.initwatch.finding.RuleId;
 import org.initwatch.policy.ExitStatus;
 import org.initwatch.policy.Options;
+import org.initwatch.policy.Release;
 import org.initwatch.report.Reports;
 import org.initwatch.report.inventory.DiffReport;
 import org.initwatch.report.inventory.LibsReport;
@@ -58,7 +59,7 @@ final class Commands {
 
   static int execute(String[] arguments, PrintStream out, PrintStream err) {
     CommandLine line = new Commands(out, err).line;
-    line.getCommandSpec().version("initwatch " + Installation.version());
+    line.getCommandSpec().version("initwatch " + Release.VERSION);
     line.setOut(new PrintWriter(out, true, UTF_8)).setErr(new PrintWriter(err, true, UTF_8));
     Help.arrange(line);
     if (arguments.length == 0) {

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
+import org.initwatch.policy.Release;
 import org.initwatch.process.live.Procfs;
 import org.initwatch.report.text.Terminal;
 import org.initwatch.store.LogFolders;
@@ -69,7 +70,7 @@ final class Doctor {
             .toList();
     String home = Printable.of(Installation.home().toString());
     return missing.isEmpty()
-        ? Check.ok("installation", "initwatch " + Installation.version() + " in " + home)
+        ? Check.ok("installation", "initwatch " + Release.VERSION + " in " + home)
         : Check.fail(
             "installation",
             home + " lacks " + String.join(", ", missing),

@@ -2,7 +2,6 @@ package org.initwatch.cli;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
 import org.initwatch.event.Failure;
 
 /** The files that are installed beside the analyzer. */
@@ -20,10 +19,5 @@ final class Installation {
       throw new Failure("this installation lacks " + file + ". Unpack or build it again.");
     }
     return file;
-  }
-
-  static String version() {
-    return Objects.requireNonNullElse(
-        Installation.class.getPackage().getImplementationVersion(), "unpackaged");
   }
 }

@@ -54,7 +54,14 @@ final class Progress {
    * @param wokeAfter it last woke no earlier than this
    */
   private record Mark(
-      int ownId, Work work, boolean isAwake, String call, long limit, int yields, long wokeAfter) {}
+      int ownId,
+      long runMark,
+      Work work,
+      boolean isAwake,
+      @Nullable SystemCall sleep,
+      long limit,
+      int yields,
+      long wokeAfter) {}
 
   Progress(ProcessView view) {
     this.view = view;
@@ -149,35 +156,57 @@ final class Progress {
     try (ProcessView.Contents contents =
         threads.isEmpty() ? null : view.open(threads.get(threads.size() - 1))) {
       for (int tid : contents == null ? List.<Integer>of() : threads) {
-        Memory memory = Objects.requireNonNull(contents).memory();
-        Mark then = marks.get(tid);
-        Work work = view.work(tid);
-        int ownId = then == null ? view.status(tid).ownId() : then.ownId;
-        SystemCall call = view.systemCall(tid);
-        String name =
-            call == null
-                ? ""
-                : Objects.requireNonNullElse(view.architecture().nameOfCall(call.number()), "");
-        ThreadHistory history = image == null ? null : image.thread(ownId);
-        long state = history == null ? 0 : history.stateAddress();
-        found.put(
-            tid,
-            new Mark(
-                ownId,
-                work,
-                call == null && !view.status(tid).hasEnded(),
-                name,
-                call == null || name.isEmpty() || Sleeps.isNap(name, call)
-                    ? 0
-                    : Sleeps.limitOf(name, call, memory, time),
-                memory
-                    .tryBytes(state + ShimState.YIELD_COUNT_OFFSET, Integer.BYTES)
-                    .map(bytes -> bytes.getInt(0))
-                    .orElse(0),
-                then == null ? time : work.sleeps() != then.work.sleeps() ? last : then.wokeAfter));
+        found.put(tid, mark(tid, Objects.requireNonNull(contents).memory(), image, last));
       }
     }
     return found;
+  }
+
+  private Mark mark(int tid, Memory memory, @Nullable ProcessImage image, long last) {
+    Mark then = marks.get(tid);
+    long runMark = view.runMark(tid);
+    // Most threads of a large process have not run, and each file of /proc costs a system call.
+    if (then != null && then.sleep != null && runMark != 0 && runMark == then.runMark) {
+      return new Mark(
+          then.ownId,
+          runMark,
+          then.work,
+          false,
+          then.sleep,
+          limitOf(then.sleep, memory),
+          then.yields,
+          then.wokeAfter);
+    }
+    Work work = view.work(tid);
+    int ownId = then == null ? view.status(tid).ownId() : then.ownId;
+    SystemCall call = view.systemCall(tid);
+    ThreadHistory history = image == null ? null : image.thread(ownId);
+    long state = history == null ? 0 : history.stateAddress();
+    return new Mark(
+        ownId,
+        runMark,
+        work,
+        call == null && !view.status(tid).hasEnded(),
+        call,
+        limitOf(call, memory),
+        memory
+            .tryBytes(state + ShimState.YIELD_COUNT_OFFSET, Integer.BYTES)
+            .map(bytes -> bytes.getInt(0))
+            .orElse(0),
+        then == null ? time : work.sleeps() != then.work.sleeps() ? last : then.wokeAfter);
+  }
+
+  private long limitOf(@Nullable SystemCall call, Memory memory) {
+    String name = nameOf(call);
+    return call == null || name.isEmpty() || Sleeps.isNap(name, call)
+        ? 0
+        : Sleeps.limitOf(name, call, memory, time);
+  }
+
+  private String nameOf(@Nullable SystemCall call) {
+    return call == null
+        ? ""
+        : Objects.requireNonNullElse(view.architecture().nameOfCall(call.number()), "");
   }
 
   private static boolean computes(Work done, long nanos) {
@@ -208,13 +237,13 @@ final class Progress {
 
   // No counter has the bytes of send and recv, but they end a wait before its time.
   private boolean isWoken(Work done, boolean isAwaited, Mark then, long nanos) {
-    if (done.sleeps() <= 0 || then.limit == 0 || then.call.startsWith("wait")) {
+    if (done.sleeps() <= 0 || then.limit == 0 || nameOf(then.sleep).startsWith("wait")) {
       return false;
     }
     double timeouts = (time - then.wokeAfter) / (double) then.limit;
     double early = done.sleeps() - 2 * timeouts;
     return isAwaited
         ? early > 0
-        : !then.call.equals("futex") && early * 1e9 > (double) WAKE_UPS_A_SECOND * nanos;
+        : !nameOf(then.sleep).equals("futex") && early * 1e9 > (double) WAKE_UPS_A_SECOND * nanos;
   }
 }

@@ -28,6 +28,9 @@ public interface ProcessView {
 
   Work work(int tid);
 
+  /** A number that changes whenever the thread runs, and is cheap to read; 0 if there is none. */
+  long runMark(int tid);
+
   /** That of all its threads, ended ones too, and of the children that it has waited for. */
   Work work();
 

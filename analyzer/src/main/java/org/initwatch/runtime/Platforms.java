@@ -9,8 +9,10 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.initwatch.binary.LoadedObject;
@@ -28,6 +30,9 @@ public final class Platforms {
   private static final Pattern BANNER =
       Pattern.compile(
           "GNU C Library (\\([ -~]{1,80}?\\)) [a-z ]{0,20}release version (\\d+(\\.\\d+){1,3})");
+
+  /** By build id and path, since a run is analysed again and again. */
+  private static final Map<String, Optional<String>> VERSIONS = new ConcurrentHashMap<>();
 
   private Platforms() {}
 
@@ -48,7 +53,10 @@ public final class Platforms {
             && builds.add(library.loaded().buildId())) {
           Optional.ofNullable(files.of(library))
               .map(LoadedObject::file)
-              .flatMap(Platforms::glibcVersion)
+              .flatMap(
+                  file ->
+                      VERSIONS.computeIfAbsent(
+                          library.loaded().buildId() + file, unused -> glibcVersion(file)))
               .ifPresent(glibcs::add);
         }
       }

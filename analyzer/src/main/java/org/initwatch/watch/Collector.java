@@ -29,20 +29,18 @@ final class Collector implements AutoCloseable {
   private record Version(long length, long modified) {}
 
   private final File folder;
+  private final long sinceMillis;
   private final PrintStream err;
   private final Map<File, Version> seen = new HashMap<>();
   private final Thread thread = new Thread(this::follow, "collector");
+  private boolean hasLooked;
   private boolean hasComplained;
 
   /** What was written before {@code sinceMillis} is another job's. */
   Collector(Path folder, long sinceMillis, PrintStream err) {
     this.folder = folder.toFile();
+    this.sinceMillis = sinceMillis;
     this.err = err;
-    for (File file : files()) {
-      if (file.lastModified() < sinceMillis) {
-        seen.put(file, new Version(file.length(), file.lastModified()));
-      }
-    }
   }
 
   /** On a thread of its own, since a network file system may hang. */
@@ -76,10 +74,13 @@ final class Collector implements AutoCloseable {
   void printNews() {
     for (File file : files()) {
       Version version = new Version(file.length(), file.lastModified());
-      if (!version.equals(seen.put(file, version))) {
+      // A file that comes later is this job's, whatever the file server's clock says.
+      if (!version.equals(seen.put(file, version))
+          && (hasLooked || version.modified >= sinceMillis)) {
         print(file);
       }
     }
+    hasLooked = true;
   }
 
   // The folder may be made by the first process that has something to say.

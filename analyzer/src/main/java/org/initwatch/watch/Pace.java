@@ -23,9 +23,12 @@ final class Pace {
   private long lastPatrol = lastEvent - LONGEST_GAP;
   private long cost;
 
-  void noteEvents(long count) {
-    lastEvent = count == events ? lastEvent : System.nanoTime();
+  /** Returns whether any are new. */
+  boolean noteEvents(long count) {
+    boolean areNew = count != events;
+    lastEvent = areNew ? System.nanoTime() : lastEvent;
     events = count;
+    return areNew;
   }
 
   /** Patrols as often as just after an event. */

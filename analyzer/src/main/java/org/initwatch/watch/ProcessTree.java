@@ -13,6 +13,7 @@ final class ProcessTree {
 
   private final List<Root> roots;
   private final boolean includesChildren;
+  private final ChildLists lists = new ChildLists(Procfs::children, System::nanoTime);
   private final int self = (int) ProcessHandle.current().pid();
 
   /** A handle knows when its process began, so it is not fooled when the id is used again. */
@@ -46,7 +47,22 @@ final class ProcessTree {
 
   /** Parents first. */
   List<Integer> members() {
+    lists.forget();
+    return recentMembers();
+  }
+
+  /** The same, but perhaps without some that were born unrecorded in the last seconds. */
+  List<Integer> recentMembers() {
     return membersAbove(pid -> false);
+  }
+
+  /** A process may have been born since the members were last listed. */
+  void noteChange() {
+    lists.forget();
+  }
+
+  List<Integer> recentChildren(int pid) {
+    return lists.of(pid);
   }
 
   /** The same, less those that have ended and have not been waited for. */
@@ -54,7 +70,9 @@ final class ProcessTree {
     return members().stream().filter(Procfs::isAlive).toList();
   }
 
-  /** All but what an inner {@code initwatch run} watches: its options decide there. */
+  /**
+   * The recent members, less what an inner {@code initwatch run} watches: its options decide there.
+   */
   List<Integer> unguardedMembers() {
     return membersAbove(pid -> Procfs.executable(pid).endsWith("/bin/initwatch"));
   }
@@ -66,7 +84,7 @@ final class ProcessTree {
     }
     List<Integer> found = new ArrayList<>(List.of(root.pid));
     for (int i = 0; includesChildren && i < found.size(); i++) {
-      List<Integer> children = Procfs.children(found.get(i));
+      List<Integer> children = lists.of(found.get(i));
       if (!children.isEmpty() && (i > 0 || root.isMember) && isBoundary.test(found.get(i))) {
         continue;
       }

@@ -13,7 +13,6 @@ import org.initwatch.finding.Finding;
 import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
 import org.initwatch.probe.Depth;
-import org.initwatch.process.live.Procfs;
 
 /** Explains a likely hang once, unasked. That changes nothing for the program or the verdict. */
 final class Suspicions {
@@ -31,13 +30,14 @@ final class Suspicions {
     this.announcer = announcer;
   }
 
-  /** The processes come parents first. One whose descendant works may be waiting for that. */
-  void consider(List<Integer> pids, Idleness idleness) {
+  /** A process whose descendant works may be waiting for that. */
+  void consider(ProcessTree tree, Idleness idleness) {
+    List<Integer> pids = tree.unguardedMembers();
     Set<Integer> still = new HashSet<>();
     for (int i = pids.size() - 1; i >= 0; i--) {
       int pid = pids.get(i);
       if (idleness.stillFor(pid) >= AFTER.toNanos()
-          && Procfs.children(pid).stream().filter(pids::contains).allMatch(still::contains)) {
+          && tree.recentChildren(pid).stream().filter(pids::contains).allMatch(still::contains)) {
         still.add(pid);
       }
     }

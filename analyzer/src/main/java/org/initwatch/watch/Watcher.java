@@ -4,7 +4,6 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
@@ -22,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a running command: drains its journal, probes its processes, and gives the verdict. */
 public final class Watcher {
-
   private static final long FLUSH_GAP = 250_000_000;
   private static final long LONGEST_START = 60_000_000_000L;
   private static final int LAST_LOOKS = 3;
@@ -97,11 +95,12 @@ public final class Watcher {
   }
 
   private @Nullable Collector collector() {
+    Path shared = options.path("collect").orElse(null);
+    if (shared == null) {
+      return null;
+    }
     recording.drain();
-    return options
-        .path("collect")
-        .map(shared -> announcer.collect(shared, recording.run().start().epochMillis()))
-        .orElse(null);
+    return announcer.collect(shared, recording.run().start().epochMillis());
   }
 
   private End follow() {
@@ -115,7 +114,9 @@ public final class Watcher {
         recording.flush(false);
         nextFlush = now + FLUSH_GAP;
       }
-      pace.noteEvents(recording.run().eventCount());
+      if (pace.noteEvents(recording.run().eventCount())) {
+        tree.noteChange();
+      }
       if (pace.isPatrolDue() && pace.patrol(() -> patrol.round(tree.unguardedMembers()))) {
         boolean kills = options.killOnDeadlock();
         OtherRanks.await(recording, patrol, tree, kills ? Depth.LAST : Depth.SURVEY);
@@ -150,11 +151,10 @@ public final class Watcher {
     Duration limit = options.stallAfter();
     boolean isStill = false;
     if (idleness.isDue()) {
-      List<Integer> members = tree.members();
-      idleness.sample(members);
+      idleness.sample(limit == null ? tree.recentMembers() : tree.members());
       isStill = limit != null && Duration.ofNanos(idleness.allStillFor()).compareTo(limit) >= 0;
       if (!isStill) {
-        suspicions.consider(tree.unguardedMembers(), idleness);
+        suspicions.consider(tree, idleness);
       }
     }
     Duration passed = isStill ? limit : isOverdue() ? options.timeout() : null;
@@ -176,6 +176,7 @@ public final class Watcher {
     if (announcer.hasTold()) {
       return;
     }
+    tree.noteChange();
     // A wait is known only from two looks, and the limit may have come before the first.
     for (int look = 0; look < LAST_LOOKS; look++) {
       if (patrol.round(tree.unguardedMembers())) {
@@ -199,8 +200,7 @@ public final class Watcher {
     if (keep) {
       recording.flush(true);
     }
-    boolean hasHung =
-        analysis.findings().stream().anyMatch(each -> each.severity() != Verdict.HAZARD);
+    boolean hasHung = analysis.verdict().compareTo(Verdict.HAZARD) < 0;
     if (isSilent || (options.onlyLogsHazards() && !hasHung)) {
       tidyUp(true);
       return 0;

@@ -32,6 +32,22 @@ class ProgressTest {
         number, SystemCall.Kind.OTHER, List.of(first, second, third, 0L, 0L, 0L), 0, 0);
   }
 
+  @ParameterizedTest
+  @CsvSource({"7, 7, false", "7, 8, true", "0, 0, true"})
+  void aSleepersCountersAreReadUnlessItIsKnownNotToHaveRun(
+      long before, long after, boolean areRead) {
+    process.calls.put(FakeProcess.PID, CALLS.get("read"));
+    process.runMarks.put(FakeProcess.PID, before);
+    Progress progress = new Progress(process);
+    progress.sample(Foreground.NONE, null);
+
+    process.pause(1000 * MILLISECOND);
+    process.runMarks.put(FakeProcess.PID, after);
+    process.work.put(FakeProcess.PID, new Work(0, 0, 0, 0, 1, 0, 1));
+
+    assertEquals(areRead, progress.sample(Foreground.NONE, null));
+  }
+
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "a heartbeat,               false, nap,              10,  0,      0,     4, false",

@@ -38,6 +38,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   public final List<Integer> threads = new ArrayList<>(List.of(PID));
   public Usage usage = new Usage(0, 0, 0, 0);
   public final Map<Integer, Work> work = new HashMap<>();
+  public final Map<Integer, Long> runMarks = new HashMap<>();
   public GpuLoad gpuLoad = GpuLoad.NONE;
   public boolean isDenied;
   public boolean isForReport;
@@ -141,6 +142,11 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   @Override
   public Work work(int tid) {
     return work.getOrDefault(tid, Work.NONE);
+  }
+
+  @Override
+  public long runMark(int tid) {
+    return runMarks.getOrDefault(tid, 0L);
   }
 
   @Override

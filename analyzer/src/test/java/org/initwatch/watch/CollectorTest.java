@@ -35,6 +35,17 @@ class CollectorTest {
   }
 
   @Test
+  void onlyWhatWasThereBeforeTheJobIsLeftOut() throws Exception {
+    Files.writeString(scratch.resolve("old.txt"), "initwatch: old\n");
+    Collector collector =
+        new Collector(scratch, Long.MAX_VALUE, new PrintStream(printed, true, UTF_8));
+    collector.printNews();
+    Path late = Files.writeString(scratch.resolve("late.txt"), "initwatch: late\n");
+    collector.printNews();
+    assertEquals("initwatch: from " + late + ":\ninitwatch: late\n", printed.toString(UTF_8));
+  }
+
+  @Test
   void aFileInPlaceOfTheFolderIsNamedOnce() throws Exception {
     Path file = Files.writeString(scratch.resolve("file"), "");
     Collector collector = collector(file);

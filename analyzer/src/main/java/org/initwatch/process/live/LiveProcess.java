@@ -97,6 +97,11 @@ public final class LiveProcess implements ProcessView {
   }
 
   @Override
+  public long runMark(int tid) {
+    return ProcText.runMark(read(tid, "schedstat"));
+  }
+
+  @Override
   public Work work() {
     String stat = Procfs.read(pid, "stat");
     long children =

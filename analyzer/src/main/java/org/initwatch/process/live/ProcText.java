@@ -80,6 +80,13 @@ final class ProcText {
     return fields.length > index ? number(fields[index], 10) : 0;
   }
 
+  /** The sum of the time and the turns on a CPU, since a coarse clock may miss a short turn. */
+  static long runMark(String schedstat) {
+    String[] fields = schedstat.strip().split(" ", -1);
+    long turns = fields.length == 3 ? number(fields[2], 10) : 0;
+    return turns == 0 ? 0 : number(fields[0], 10) + turns;
+  }
+
   static String field(String text, String name) {
     int start = text.startsWith(name + ":\t") ? 0 : text.indexOf("\n" + name + ":\t");
     if (start < 0) {

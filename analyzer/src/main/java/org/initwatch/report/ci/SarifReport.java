@@ -13,6 +13,7 @@ import org.initwatch.finding.Finding;
 import org.initwatch.finding.RuleId;
 import org.initwatch.finding.Step;
 import org.initwatch.policy.Judgement;
+import org.initwatch.policy.Release;
 
 /** SARIF 2.1.0, for code scanning: a result for each finding, with a flow for each thread. */
 public final class SarifReport {
@@ -47,10 +48,7 @@ public final class SarifReport {
 
   private void driver() throws IOException {
     json.text("name", "initwatch");
-    String version = SarifReport.class.getPackage().getImplementationVersion();
-    if (version != null) {
-      json.text("version", version);
-    }
+    json.text("version", Release.VERSION);
     json.objects(
         "rules",
         List.of(RuleId.values()),

@@ -3,14 +3,14 @@ package org.initwatch.report.html;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
 import org.initwatch.model.Library;
 import org.initwatch.model.Run;
-import org.initwatch.report.inventory.Load;
+import org.initwatch.policy.Release;
+import org.initwatch.report.inventory.Inventory;
 import org.initwatch.report.text.TextReport;
 
 /** The text report, and after it what a maintainer would ask for next. */
@@ -60,16 +60,13 @@ final class BugReport {
         "Kernel",
         platforms.stream()
             .map(each -> each.kernel().isEmpty() ? NOT_RECORDED : "Linux " + each.kernel()));
-    field(
-        "initwatch",
-        Objects.requireNonNullElse(
-            BugReport.class.getPackage().getImplementationVersion(), "unpackaged"));
+    field("initwatch", Release.VERSION);
   }
 
   private void libraries(List<Track> tracks) {
     Set<String> lines = new LinkedHashSet<>();
     for (Track track : tracks) {
-      Load.everLoaded(track.process()).forEach(library -> lines.add(describe(library)));
+      Inventory.everLoaded(track.process()).forEach(library -> lines.add(describe(library)));
     }
     list(lines);
   }

@@ -13,6 +13,7 @@ import org.initwatch.analysis.Job;
 import org.initwatch.analysis.RankFate;
 import org.initwatch.event.Frame;
 import org.initwatch.explain.Explanation;
+import org.initwatch.explain.FrameWords;
 import org.initwatch.explain.StepWords;
 import org.initwatch.finding.Finding;
 import org.initwatch.model.Names;
@@ -102,7 +103,7 @@ final class HtmlHistory {
   private static String detail(RankFate fate) {
     Job.Peer peer = fate.peer();
     if (!peer.waitsIn().isEmpty()) {
-      return "in " + peer.waitsIn() + source(peer.file(), peer.line());
+      return "in " + peer.waitsIn() + FrameWords.source(peer.file(), peer.line());
     }
     Integer status = fate.process().waitStatus();
     return fate.state() == RankFate.State.FINISHED && status != null && status != 0
@@ -197,21 +198,7 @@ final class HtmlHistory {
   }
 
   private static String textOf(Frame frame) {
-    String library = Names.fileName(frame.module());
-    String code =
-        switch (frame.language()) {
-          case PYTHON -> frame.function();
-          case JAVA -> frame.module() + "." + frame.function();
-          case NATIVE ->
-              frame.function().isEmpty()
-                  ? library + "+0x" + Long.toHexString(frame.offset())
-                  : frame.function() + " in " + library;
-        };
-    return code + source(frame.file(), frame.line());
-  }
-
-  private static String source(String file, int line) {
-    return file.isEmpty() ? "" : " (" + StepWords.place(file, line) + ")";
+    return FrameWords.of(frame, Names.fileName(frame.module()), frame.function());
   }
 
   private static String word(Enum<?> constant) {

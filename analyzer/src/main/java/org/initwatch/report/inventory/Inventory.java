@@ -22,7 +22,7 @@ import org.initwatch.runtime.Runtimes;
 import org.jspecify.annotations.Nullable;
 
 /** The libraries of one executable, over all its processes, and how each first came in. */
-final class Inventory {
+public final class Inventory {
   private final String executable;
   private final List<ProcessImage> processes = new ArrayList<>();
   private final Map<String, Arrival> arrivals = new LinkedHashMap<>();
@@ -107,7 +107,7 @@ final class Inventory {
   }
 
   /** The listed libraries that a process inherited or loaded, each once, in the order of paths. */
-  static List<Library> everLoaded(ProcessImage process) {
+  public static List<Library> everLoaded(ProcessImage process) {
     Map<String, Library> byPath = new TreeMap<>();
     Stream.concat(process.libraries().stream(), process.mapped().stream())
         .filter(Inventory::isListed)

@@ -59,11 +59,6 @@ public record Load(String name, State state, long time, String how, String place
     return loads;
   }
 
-  /** The libraries that a process inherited or loaded, in the order of paths. */
-  public static List<Library> everLoaded(ProcessImage process) {
-    return Inventory.everLoaded(process);
-  }
-
   private static Load of(Inventory.Arrival arrival) {
     Library library = arrival.library();
     Span load = arrival.load();

@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.analysis.Job;
+import org.initwatch.explain.FrameWords;
 import org.initwatch.finding.Finding;
 
 /** Where a finding is, in words. */
@@ -40,7 +41,7 @@ public final class Ranks {
     for (Job.Peer peer : Job.peersOf(finding, analysis)) {
       byWait
           .computeIfAbsent(
-              peer.waitsIn() + TextReport.source(peer.file(), peer.line()),
+              peer.waitsIn() + FrameWords.source(peer.file(), peer.line()),
               unused -> new ArrayList<>())
           .add(peer.rank());
     }
@@ -56,7 +57,7 @@ public final class Ranks {
   }
 
   /** Such as {@code rank 2} or {@code ranks 0-3, 7}. */
-  public static String describe(Collection<Integer> ranks) {
+  static String describe(Collection<Integer> ranks) {
     return describe("rank", ranks);
   }
 

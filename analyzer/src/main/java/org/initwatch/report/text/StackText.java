@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.initwatch.event.Frame;
+import org.initwatch.explain.FrameWords;
 import org.initwatch.finding.Finding;
 import org.initwatch.model.Names;
 import org.initwatch.runtime.Runtimes;
@@ -60,17 +61,7 @@ final class StackText {
   }
 
   static String frame(Frame frame) {
-    String library = Names.stable(frame.module(), "");
-    String code =
-        switch (frame.language()) {
-          case PYTHON -> frame.function();
-          case JAVA -> frame.module() + "." + frame.function();
-          case NATIVE ->
-              frame.function().isEmpty()
-                  ? library + "+0x" + Long.toHexString(frame.offset())
-                  : shortened(frame.function()) + " in " + library;
-        };
-    return code + TextReport.source(frame.file(), frame.line());
+    return FrameWords.of(frame, Names.stable(frame.module(), ""), shortened(frame.function()));
   }
 
   /** A long C++ name loses its templates' arguments, and then its parameters. */

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.initwatch.explain.FrameWords;
 import org.initwatch.explain.StepWords;
 import org.initwatch.finding.Finding;
 import org.initwatch.finding.Step;
@@ -130,6 +131,6 @@ final class StepsText {
   private static String action(Step step) {
     return StepWords.action(
             step.calling(StackText.shortened(step.function()), StackText.shortened(step.callee())))
-        + TextReport.source(step.file(), step.line());
+        + FrameWords.source(step.file(), step.line());
   }
 }

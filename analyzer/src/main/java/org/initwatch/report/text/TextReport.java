@@ -170,10 +170,6 @@ public final class TextReport {
     return module.isEmpty() ? "" : ", in " + Names.fileName(module);
   }
 
-  static String source(String file, int line) {
-    return file.isEmpty() ? "" : " (" + StepWords.place(file, line) + ")";
-  }
-
   private void more(int count, String what) {
     if (count > 0) {
       line("    ... and " + count + " more " + what + " in the JSON report");

@@ -61,6 +61,13 @@ class ProcTextTest {
   }
 
   @Test
+  void aKernelThatCountsNoTurnsGivesNoRunMark() {
+    assertEquals(5_003, ProcText.runMark("5000 70 3\n"));
+    assertEquals(0, ProcText.runMark("5000 0 0\n"));
+    assertEquals(0, ProcText.runMark(""));
+  }
+
+  @Test
   void aThreadsNameCannotPassForAnotherField() {
     ThreadStatus status = ProcText.status(STATUS.replace("worker", "\rState:\tZ\033[2J"));
     assertEquals('S', status.state());

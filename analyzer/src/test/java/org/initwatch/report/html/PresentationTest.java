@@ -16,7 +16,6 @@ import org.initwatch.model.Run;
 import org.initwatch.model.RunBuilder;
 import org.initwatch.policy.Examples;
 import org.initwatch.report.text.Colours;
-import org.initwatch.report.text.Ranks;
 import org.initwatch.report.text.TextReport;
 import org.junit.jupiter.api.Test;
 
@@ -33,12 +32,6 @@ class PresentationTest {
     }
     log.accept(new Entry(0, 7, 7, new Event.Begin(Activity.DLOPEN, 8, 0, 0, 0, "libstuck.so")));
     return log.run();
-  }
-
-  @Test
-  void ranksAreWrittenAsRanges() {
-    assertEquals("rank 2", Ranks.describe(List.of(2, 2)));
-    assertEquals("ranks 0-3, 5, 200-201", Ranks.describe(List.of(201, 3, 0, 1, 2, 5, 200)));
   }
 
   @Test
