@@ -163,18 +163,23 @@ final class CostRows {
                       .findFirst()
                       .orElseThrow()
                       .pid());
-      long before = cpuTicks(watcher);
-      Thread.sleep(30_000);
-      double share = (cpuTicks(watcher) - before) / 30.0 / CLOCK_TICKS;
+      double early = percentOfACore(watcher, 30);
+      double later = percentOfACore(watcher, 60);
       String resident =
           Files.readAllLines(watcher.resolve("status")).stream()
               .filter(line -> line.startsWith("VmHWM"))
               .findFirst()
               .orElseThrow();
       System.out.printf(
-          "watcher on %s: %.2f %% of a core, %d MiB resident at most%n",
-          name, 100 * share, Long.parseLong(resident.replaceAll("\\D", "")) / 1024);
+          "watcher on %s: %.2f %% of a core in seconds 10 to 40, %.2f %% in the next 60, %d MiB resident at most%n",
+          name, early, later, Long.parseLong(resident.replaceAll("\\D", "")) / 1024);
     }
+  }
+
+  private static double percentOfACore(Path process, int seconds) throws Exception {
+    long before = cpuTicks(process);
+    Thread.sleep(1_000L * seconds);
+    return 100.0 * (cpuTicks(process) - before) / seconds / CLOCK_TICKS;
   }
 
   private static long cpuTicks(Path process) throws IOException {

@@ -9,18 +9,20 @@ import org.initwatch.event.Failure;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.Memory;
 import org.initwatch.process.ProcessView;
+import org.jspecify.annotations.Nullable;
 
 /** A running process's memory. It is read through any thread, since the first may have ended. */
 final class LiveContents implements ProcessView.Contents {
   private final String folder;
   private final RandomAccessFile file;
-  private final Mappings mappings;
   private final String executable;
+  private final int tid;
+  private @Nullable Mappings mappings;
 
   LiveContents(int tid) throws FileNotFoundException {
+    this.tid = tid;
     folder = "/proc/" + tid;
     file = new RandomAccessFile(folder + "/mem", "r");
-    mappings = new Mappings(Procfs.read(tid, "maps"));
     executable = Procfs.executable(tid);
   }
 
@@ -43,6 +45,9 @@ final class LiveContents implements ProcessView.Contents {
 
   @Override
   public Mappings mappings() {
+    if (mappings == null) {
+      mappings = new Mappings(Procfs.read(tid, "maps"));
+    }
     return mappings;
   }
 
