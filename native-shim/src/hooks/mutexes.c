@@ -71,7 +71,7 @@ static OUT_OF_LINE __attribute__((flatten)) int lock_mutex_slowly(pthread_mutex_
     locking_acquired(result, hold);
     if (channels_has_signal_under(mutex))
         channels_locked(mutex);
-    else if (is_known && result == 0 && !self.unlisted_holds)
+    else if (is_known && result == 0 && self.known_top == self.top - 1)
         self.known_top = self.top;
     return result;
 }
@@ -80,15 +80,20 @@ static OUT_OF_LINE __attribute__((flatten)) int lock_mutex_slowly(pthread_mutex_
 static OUT_OF_LINE int lock_known_nested(pthread_mutex_t *mutex, uintptr_t site)
 {
     struct hold hold = hold_of(RESOURCE_MUTEX, mutex, site);
+    thread_note_recent(hold);
     struct hold outer = wait_begin(hold);
     int result = real.pthread_mutex_lock(mutex);
     wait_end(outer);
-    /* A signal's handler may have used the slot meanwhile. */
-    if (LIKELY(result == 0) && LIKELY(is_next_known(hold)))
-        self.top++;
-    else
-        locking_acquired(result, hold);
-    return result;
+    if (!LIKELY(result == 0))
+        return locking_acquired(result, hold);
+    /* The slot is claimed before it is checked, since a signal's handler may have used it. */
+    uint32_t slot = ++self.top;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (!is_in_slot(slot, hold)) {
+        self.known_top = 0;
+        self.holds[slot] = hold;
+    }
+    return 0;
 }
 
 EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
@@ -104,15 +109,19 @@ EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
     /* Noted before it is had, so that the call can be a jump. Readers check the owner. */
     self.top = FIRST_HOLD;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (!(LIKELY(self.known_top >= FIRST_HOLD) && is_in_slot(FIRST_HOLD, hold))) {
+    /* A hot lock is still noted from last time. */
+    if (!(LIKELY(self.hot_lock == hold.address) &&
+          LIKELY(self.holds[FIRST_HOLD].tagged_site == hold.tagged_site))) {
         if (channels_has_signal_under(mutex)) {
             self.top = HOLDS_EMPTY;
             return lock_mutex_slowly(mutex, LOCK_SITE);
         }
         hold = hold_of(RESOURCE_MUTEX, mutex, LOCK_SITE);
+        if (self.known_top < FIRST_HOLD || !is_in_slot(FIRST_HOLD, hold))
+            self.known_top = FIRST_HOLD;
         self.holds[FIRST_HOLD] = hold;
         self.recent[recent_slot(hold.address)] = hold;
-        self.known_top = FIRST_HOLD;
+        self.hot_lock = hold.address;
     }
     return real.pthread_mutex_lock(mutex);
 }

@@ -12,6 +12,7 @@ static struct maker {
     uintptr_t address, site;
 } makers[MAKER_SLOTS];
 static uint64_t last_generation;
+uint32_t generations_changes;
 
 /* Locks that lie together share a page here too, so that a short process touches few. */
 static struct maker *maker_slot(uintptr_t address)
@@ -42,6 +43,8 @@ uint64_t generations_number(uintptr_t address, uint64_t hash)
 {
     struct known_lock *lock = &locks[hash % LOCK_SLOTS];
     if (LOAD(lock->address) != address) {
+        if (lock->address)
+            generations_note_change();
         lock->generation = __atomic_add_fetch(&last_generation, 1, __ATOMIC_RELAXED);
         STORE(lock->address, address);
     }

@@ -5,6 +5,13 @@
 enum { LOCK_SLOTS = 1 << 14 };
 
 extern uint8_t generations_renewed[LOCK_SLOTS];
+/* Counts the times that a lock which is part of an order has lost its number. */
+extern uint32_t generations_changes;
+
+static inline void generations_note_change(void)
+{
+    __atomic_add_fetch(&generations_changes, 1, __ATOMIC_RELAXED);
+}
 
 /* The lock at this address was initialised by the code at `maker`, or destroyed if that is 0. */
 void generations_renew(const void *address, uintptr_t maker);

@@ -84,7 +84,7 @@ void joins_signal(const void *object)
         *waker = (struct waker){(uintptr_t)object, asked, self.tid};
     else if (object && waker->object == (uintptr_t)object)
         waker->object = 0;
-    self.known_top = 0;
+    self.hot_lock = 0;
     for (int i = 0; i < RECENT_SLOTS; i++)
         self.recent[i].address = 0;
 }

@@ -16,7 +16,6 @@ struct timespec locking_end_of_patience(void)
 }
 
 unsigned locking_direct_in = -1U;
-uint32_t locking_renewals;
 
 bool locking_is_direct(void)
 {
@@ -37,7 +36,7 @@ void locking_renew(const void *lock, uintptr_t maker)
         thread_remove(slot);
     generations_renew(lock, maker);
     if (process_has_threads && channels_is_nested((uintptr_t)lock))
-        __atomic_add_fetch(&locking_renewals, 1, __ATOMIC_RELAXED);
+        generations_note_change();
     self.fresh_lock = maker ? (uintptr_t)lock : 0;
     handover_expire((uintptr_t)lock);
 }

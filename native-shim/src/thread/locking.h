@@ -30,13 +30,10 @@ static inline int locking_acquired(int result, struct hold hold)
     return result;
 }
 
-/* Counts the times that a lock which is part of an order has been initialised or destroyed. */
-extern uint32_t locking_renewals;
-
 /* Changes whenever an order that has been recorded could be worth another record. */
 static inline uint32_t locking_stamp(void)
 {
-    return locking_renewals + self.serial + self.epoch + self.turn;
+    return generations_changes + self.serial + self.epoch + self.turn;
 }
 
 /* The lock is initialised by the code at `maker`, or destroyed if that is 0. */

@@ -63,6 +63,7 @@ void thread_remove(uint32_t slot)
 {
     IF_FORCING(forcing_released(self.holds[slot]));
     self.fresh_lock = 0;
+    self.hot_lock = 0;
     self.known_top = 0;
     for (; slot < self.top; slot++)
         self.holds[slot] = self.holds[slot + 1];

@@ -30,10 +30,11 @@ struct thread {
     uint64_t random_calls;
 
     uintptr_t fresh_lock; /* the last that it made, until it does what could make that known */
-    /* A released hold stays in its slot. Those up to here may be taken again in the same order
-     * with nothing more to note, the nested ones only while locking_stamp() is known_stamp. */
+    /* A released hold stays in its slot. Those up to here make no new order if they are taken
+     * again as they stand, while locking_stamp() is known_stamp. */
     uint32_t known_top, known_stamp;
     struct hold recent[RECENT_SLOTS]; /* locks asked for since the thread last signalled */
+    uintptr_t hot_lock; /* the fast path's last lock, while the first hold and `recent` have it */
     uintptr_t condition_mutex;
     uintptr_t awaited_futex;
     uintptr_t constructor; /* the innermost that runs; after a tail call it is on no stack */
@@ -92,6 +93,7 @@ static inline uintptr_t hold_site(struct hold hold)
 
 static inline void thread_push(struct hold hold)
 {
+    self.hot_lock = 0;
     if (self.known_top > self.top)
         self.known_top = self.top;
     if (LIKELY(self.top < HOLD_SLOTS - 1)) {
@@ -113,7 +115,7 @@ static inline void thread_note_recent(struct hold wanted)
 {
     struct hold *recent = &self.recent[recent_slot(wanted.address)];
     if (!LIKELY(recent->address == wanted.address && recent->tagged_site == wanted.tagged_site)) {
-        self.known_top = 0;
+        self.hot_lock = 0;
         *recent = wanted;
     }
 }

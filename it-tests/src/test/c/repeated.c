@@ -138,3 +138,63 @@ void repeated_after_a_thread_starts(void)
     stage++;
     pthread_join(other, NULL);
 }
+
+/* This far apart, two locks share a place in a thread's list of those that it has asked for. */
+static struct {
+    _Alignas(512) pthread_mutex_t mutex;
+} rivals[2];
+
+static __attribute__((noinline)) void take_first_rival(int nests)
+{
+    pthread_mutex_lock(&rivals[0].mutex);
+    if (nests)
+        take_and_release(&rivals[1].mutex);
+    pthread_mutex_unlock(&rivals[0].mutex);
+}
+
+static void *nest_rivals_then_take_one(void *unused)
+{
+    for (int left = 5; left >= 0; left--)
+        take_first_rival(left);
+    stage++;
+    return unused;
+}
+
+void joined_under_a_lock_that_was_repeated(void)
+{
+    pthread_t other = spawn(nest_rivals_then_take_one, NULL);
+    meet(&stage, 2);
+    pthread_mutex_lock(&rivals[0].mutex);
+    pthread_join(other, NULL);
+    pthread_mutex_unlock(&rivals[0].mutex);
+}
+
+static void *nest_then_announce(void *unused)
+{
+    static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+    meet(&stage, 2);
+    nest(&north, &south);
+    pthread_mutex_lock(&rivals[0].mutex);
+    pthread_cond_signal(&changed);
+    pthread_mutex_unlock(&rivals[0].mutex);
+    stage++;
+    return unused;
+}
+
+static __attribute__((noinline)) void look_under_first_rival(void)
+{
+    pthread_mutex_lock(&rivals[0].mutex);
+    if (pthread_mutex_trylock(&east) == 0)
+        pthread_mutex_unlock(&east);
+    pthread_mutex_unlock(&rivals[0].mutex);
+}
+
+void a_signal_found_under_a_lock_that_was_repeated(void)
+{
+    pthread_t other = spawn(nest_then_announce, NULL);
+    look_under_first_rival();
+    meet(&stage, 3);
+    look_under_first_rival();
+    nest(&south, &north);
+    pthread_join(other, NULL);
+}

@@ -4,7 +4,7 @@ import org.initwatch.agent.record.Shim;
 
 /**
  * The shim's stack of holds for one thread, written in place, since a native call costs more than a
- * lock does. Where a method returns false it has changed nothing, and the shim is to be called.
+ * lock does. Where a method returns false the holds are as they were, and the shim is to be called.
  *
  * <p>The build moves this class to {@code java.lang}, so that no JDK internals need be exported.
  * Any code can call it there, so it takes no address, and serves only the thread that made it.
@@ -35,12 +35,14 @@ public final class HoldTable {
     if (top != EMPTY && (isRequest || top < EMPTY || top >= LAST_SLOT)) {
       return false;
     }
-    // The slot is claimed first, or a signal handler could take it too.
+    // Until it is claimed, the JVM or a signal handler may use the slot. Once it is, they must not
+    // find one of their own mutexes in it.
+    MEMORY.putLong(slot(top + 1), id);
     MEMORY.putInt(state, top + 1);
     MEMORY.putInt(state + KNOWN_TOP, 0);
     MEMORY.putLong(slot(top + 1), id);
     MEMORY.putLong(slot(top + 1) + Long.BYTES, (long) resource << RESOURCE_SHIFT | site);
-    return true;
+    return MEMORY.getInt(state) == top + 1;
   }
 
   /** Drops the innermost hold, if it is this one. */

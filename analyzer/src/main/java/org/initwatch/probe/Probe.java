@@ -78,8 +78,8 @@ public final class Probe {
   }
 
   /** Whether it has made progress since the last call, as docs/stalls.md defines that. */
-  public boolean hasProgressed(@Nullable ProcessImage image) {
-    boolean works = progress.sample(foreground, image);
+  public boolean hasProgressed(@Nullable ProcessImage image, boolean mayKill) {
+    boolean works = progress.sample(foreground, image, mayKill);
     running.follow(progress.besideIdleGpu());
     return works;
   }

@@ -80,8 +80,13 @@ final class Progress {
     return transfers || around.gpuLoad().mayBeBusy();
   }
 
-  /** Since the last call. The first says yes. */
-  boolean sample(Foreground foreground, @Nullable ProcessImage image) {
+  /**
+   * Since the last call. The first says yes.
+   *
+   * @param isThorough whether to read threads that have not run, too: they may be awake, and
+   *     starved
+   */
+  boolean sample(Foreground foreground, @Nullable ProcessImage image, boolean isThorough) {
     if (view.status(view.pid()).hasEnded() && view.threads().size() <= 1) {
       return false;
     }
@@ -91,7 +96,7 @@ final class Progress {
     Work earlier = total;
     total = view.work();
     Work rest = total.less(earlier);
-    marks = mark(image, start);
+    marks = mark(image, start, isThorough);
     long nanos = time - start;
     long userNanos = 0;
     boolean works = before.isEmpty();
@@ -150,21 +155,21 @@ final class Progress {
         && done.bytesWritten() == 0;
   }
 
-  private Map<Integer, Mark> mark(@Nullable ProcessImage image, long last) {
+  private Map<Integer, Mark> mark(@Nullable ProcessImage image, long last, boolean isThorough) {
     Map<Integer, Mark> found = new LinkedHashMap<>();
     List<Integer> threads = view.threads();
     try (ProcessView.Contents contents =
         threads.isEmpty() ? null : view.open(threads.get(threads.size() - 1))) {
       for (int tid : contents == null ? List.<Integer>of() : threads) {
-        found.put(tid, mark(tid, Objects.requireNonNull(contents).memory(), image, last));
+        long runMark = isThorough ? 0 : view.runMark(tid);
+        found.put(tid, mark(tid, runMark, Objects.requireNonNull(contents).memory(), image, last));
       }
     }
     return found;
   }
 
-  private Mark mark(int tid, Memory memory, @Nullable ProcessImage image, long last) {
+  private Mark mark(int tid, long runMark, Memory memory, @Nullable ProcessImage image, long last) {
     Mark then = marks.get(tid);
-    long runMark = view.runMark(tid);
     // Most threads of a large process have not run, and each file of /proc costs a system call.
     if (then != null && then.sleep != null && runMark != 0 && runMark == then.runMark) {
       return new Mark(

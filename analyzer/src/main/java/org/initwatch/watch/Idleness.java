@@ -45,7 +45,7 @@ final class Idleness {
       // A loop that starts a short sleep again and again makes no progress, so a process that is
       // new counts only once it has been seen at work.
       boolean isNew = progressedAt.putIfAbsent(pid, sampledAt) == null;
-      boolean works = patrol.hasProgressed(pid);
+      boolean works = patrol.hasProgressed(pid, mayKill && isNearALimit(pid));
       if (!isNew
           && (works || wasFrozen || (isNearALimit(pid) && patrol.hasProgressedOutside(pid)))) {
         progressedAt.put(pid, sampledAt);

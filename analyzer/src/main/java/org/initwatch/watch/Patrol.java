@@ -159,8 +159,8 @@ final class Patrol {
   }
 
   /** Since the last call. */
-  boolean hasProgressed(int pid) {
-    return probes.computeIfAbsent(pid, this::newProbe).hasProgressed(imageOf(pid));
+  boolean hasProgressed(int pid, boolean mayKill) {
+    return probes.computeIfAbsent(pid, this::newProbe).hasProgressed(imageOf(pid), mayKill);
   }
 
   boolean hasProgressedOutside(int pid) {

@@ -11,6 +11,7 @@ import org.initwatch.process.FakeProcess;
 import org.initwatch.process.GpuLoad;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.Work;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,13 +40,26 @@ class ProgressTest {
     process.calls.put(FakeProcess.PID, CALLS.get("read"));
     process.runMarks.put(FakeProcess.PID, before);
     Progress progress = new Progress(process);
-    progress.sample(Foreground.NONE, null);
+    progress.sample(Foreground.NONE, null, false);
 
     process.pause(1000 * MILLISECOND);
     process.runMarks.put(FakeProcess.PID, after);
     process.work.put(FakeProcess.PID, new Work(0, 0, 0, 0, 1, 0, 1));
 
-    assertEquals(areRead, progress.sample(Foreground.NONE, null));
+    assertEquals(areRead, progress.sample(Foreground.NONE, null, false));
+  }
+
+  @Test
+  void aThoroughSampleSeesAThreadThatIsAwakeButGetsNoCpu() {
+    process.calls.put(FakeProcess.PID, CALLS.get("read"));
+    process.runMarks.put(FakeProcess.PID, 7L);
+    Progress progress = new Progress(process);
+    progress.sample(Foreground.NONE, null, false);
+
+    process.calls.remove(FakeProcess.PID);
+    progress.sample(Foreground.NONE, null, true);
+
+    assertTrue(progress.sample(Foreground.NONE, null, true));
   }
 
   @ParameterizedTest(name = "{0}")
@@ -73,15 +87,15 @@ class ProgressTest {
     process.threads.add(HELPER);
     process.threads.forEach(tid -> process.calls.put(tid, CALLS.get(call)));
     Progress progress = new Progress(process);
-    assertTrue(progress.sample(Foreground.NONE, null));
-    assertFalse(progress.sample(Foreground.NONE, null));
+    assertTrue(progress.sample(Foreground.NONE, null, false));
+    assertFalse(progress.sample(Foreground.NONE, null, false));
 
     process.pause(1000 * MILLISECOND);
     process.work.put(
         isMain ? FakeProcess.PID : HELPER,
         new Work(millis * MILLISECOND, 0, 0, 0, read, written, sleeps));
 
-    assertEquals(isProgress, progress.sample(Foreground.NONE, null), what);
+    assertEquals(isProgress, progress.sample(Foreground.NONE, null, false), what);
   }
 
   private boolean afterASecondOf(
@@ -92,7 +106,7 @@ class ProgressTest {
         FakeProcess.PID,
         new Work(
             before.cpuNanos() + millis * MILLISECOND, 0, 0, 0, 0, 0, before.sleeps() + sleeps));
-    return progress.sample(foreground, null);
+    return progress.sample(foreground, null, false);
   }
 
   @ParameterizedTest
@@ -121,7 +135,7 @@ class ProgressTest {
     Foreground foreground =
         new Foreground(List.of(), Set.of(), awaitsGpu ? Set.of(FakeProcess.PID) : Set.of());
     Progress progress = new Progress(process);
-    progress.sample(foreground, null);
+    progress.sample(foreground, null, false);
 
     assertEquals(isProgress, afterASecondOf(progress, foreground, millis, 10_000));
   }

@@ -31,7 +31,8 @@ class HazardsIT {
         "a_condition_between_the_orders",
         "a_condition_that_is_true_before_its_waiter_comes",
         "a_lock_that_was_made_under_the_other",
-        "not_repeated_after_another_thread_renews_a_lock"
+        "not_repeated_after_another_thread_renews_a_lock",
+        "a_signal_found_under_a_lock_that_was_repeated"
       })
   void nativeOrdersThatCannotMeetAreQuiet(String scenario) throws Exception {
     Scenarios.run(scratch, "main", scenario).assertClean();
@@ -63,6 +64,15 @@ class HazardsIT {
   void anOrderThatWasRepeatedIsRecordedAgainWhenItIsNew(String scenario) throws Exception {
     assertContains(
         Scenarios.run(scratch, "main", scenario).finding().toString(), "lock-order", "mutex north");
+  }
+
+  @Test
+  void aLockThatARepeatedOrderHadCrowdedOutStillCountsForAJoin() throws Exception {
+    assertContains(
+        Scenarios.run(scratch, "main", "joined_under_a_lock_that_was_repeated")
+            .finding()
+            .toString(),
+        "join-under-lock");
   }
 
   @Test
