@@ -127,6 +127,8 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
+          <!-- Linking the first few concatenations would add 30 ms to every run. -->
+          <compilerArgument>-XDstringConcat=inline</compilerArgument>
           <!-- It lists the runtimes, so that a new one needs no change outside its package. -->
           <annotationProcessorPaths combine.children="append">
             <path>

@@ -182,6 +182,11 @@ public final class ElfFile {
     return sectionCache.computeIfAbsent(name, sections::addressOf);
   }
 
+  /** Empty if there is none of that name. */
+  public ByteBuffer contentOfSection(String name) {
+    return sections.contentOf(name);
+  }
+
   /** A symbol that the object defines, for others or for itself. */
   public @Nullable Symbol defined(String name) {
     return definedCache

@@ -2,10 +2,7 @@ package org.initwatch.runtime;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.initwatch.binary.LoadedObject;
+import org.initwatch.binary.ElfFile;
 import org.initwatch.event.Event;
 import org.initwatch.model.Library;
 import org.initwatch.model.ProcessImage;
@@ -52,11 +49,11 @@ public final class Platforms {
             && builds.size() < BUILD_LIMIT
             && builds.add(library.loaded().buildId())) {
           Optional.ofNullable(files.of(library))
-              .map(LoadedObject::file)
               .flatMap(
-                  file ->
+                  object ->
                       VERSIONS.computeIfAbsent(
-                          library.loaded().buildId() + file, unused -> glibcVersion(file)))
+                          library.loaded().buildId() + object.file(),
+                          unused -> glibcVersion(object.elf())))
               .ifPresent(glibcs::add);
         }
       }
@@ -67,15 +64,14 @@ public final class Platforms {
   }
 
   /** Such as {@code 2.36 (Debian GLIBC 2.36-9)}. */
-  static Optional<String> glibcVersion(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
-      String content = new String(in.readNBytes(BYTE_LIMIT), ISO_8859_1);
-      Matcher banner = BANNER.matcher(content);
-      return banner.find(Math.max(0, content.indexOf("GNU C Library (")))
-          ? Optional.of(banner.group(2) + " " + banner.group(1))
-          : Optional.empty();
-    } catch (IOException e) {
-      return Optional.empty();
-    }
+  private static Optional<String> glibcVersion(ElfFile glibc) {
+    ByteBuffer constants = glibc.contentOfSection(".rodata");
+    byte[] copy = new byte[Math.min(constants.remaining(), BYTE_LIMIT)];
+    constants.get(copy);
+    String content = new String(copy, ISO_8859_1);
+    Matcher banner = BANNER.matcher(content);
+    return banner.find(Math.max(0, content.indexOf("GNU C Library (")))
+        ? Optional.of(banner.group(2) + " " + banner.group(1))
+        : Optional.empty();
   }
 }

@@ -28,7 +28,9 @@ final class Resolver {
   static Analysis analyse(Recording recording, ElfFiles files) {
     Run run = recording.run();
     Event.Platform platform = Platforms.of(run, recording.ranHere(), files);
-    if (!platform.equals(run.platform())) {
+    // By its parts, since linking the first equals of a record takes 20 ms of every run.
+    if (!platform.kernel().equals(run.platform().kernel())
+        || !platform.glibcs().equals(run.platform().glibcs())) {
       recording.add(0, platform);
     }
     // A stall may be due to a child's crash.
