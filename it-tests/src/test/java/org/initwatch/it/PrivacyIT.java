@@ -75,6 +75,13 @@ class PrivacyIT {
     assertTrue(steps.files("tmp").stream().allMatch(file -> file.startsWith(kept)));
   }
 
+  // Left to itself, Chronicle makes $TMPDIR/target if no folder above the working one has a target.
+  @Test
+  void chronicleMakesNoFoldersOfItsOwn() throws Exception {
+    Steps.assertUnharmed(steps.shell("cd / && $IW run -- $STEPS loads=10"));
+    assertEquals(List.of(), steps.files("tmp"));
+  }
+
   @Test
   void noCommandTalksToTheNetworkOrReadsChroniclesSettings() throws Exception {
     Files.writeString(scratch.resolve("system.properties"), "chronicle.analytics.disable=false\n");

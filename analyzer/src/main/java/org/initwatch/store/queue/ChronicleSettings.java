@@ -11,5 +11,7 @@ final class ChronicleSettings {
     System.setProperty("system.properties", "/dev/null");
     System.setProperty("chronicle.disk.monitor.disable", "true");
     System.setProperty("jvm.resource.tracing", "false");
+    // It would make scratch folders that a queue never uses, in $TMPDIR or the working folder.
+    System.setProperty("project.build.directory", "/dev/null");
   }
 }
