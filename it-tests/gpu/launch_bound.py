@@ -1,27 +1,34 @@
-"""Trains a network so small that launching its kernels takes the time. Prints the nanoseconds."""
+"""Trains a network so small that launching its kernels takes the time.
 
+Usage: launch_bound.py DEVICE. For each line of input it runs some steps, and prints their seconds.
+"""
+
+import sys
 import time
 
 import torch
 
+STEPS = 200
 
-def train(network: torch.nn.Module, inputs: torch.Tensor, steps: int) -> None:
+
+def train(network: torch.nn.Module, inputs: torch.Tensor) -> None:
     optimiser = torch.optim.SGD(network.parameters(), lr=0.01)
-    for _ in range(steps):
+    for _ in range(STEPS):
         optimiser.zero_grad()
-        network(inputs).square().mean().backward()
+        loss = network(inputs).square().mean()
+        loss.backward()
         optimiser.step()
-    torch.cuda.synchronize()
+    loss.item()
 
 
-def main() -> None:
+def main(device: str) -> None:
     layers = [part for _ in range(8) for part in (torch.nn.Linear(32, 32), torch.nn.ReLU())]
-    network = torch.nn.Sequential(*layers).cuda()
-    inputs = torch.randn(16, 32, device="cuda")
-    train(network, inputs, 200)
-    start = time.perf_counter_ns()
-    train(network, inputs, 3000)
-    print(time.perf_counter_ns() - start)
+    network = torch.nn.Sequential(*layers).to(device)
+    inputs = torch.randn(16, 32, device=device)
+    for _ in sys.stdin:
+        start = time.perf_counter()
+        train(network, inputs)
+        print(time.perf_counter() - start, flush=True)
 
 
-main()
+main(sys.argv[1])

@@ -75,11 +75,3 @@ bool glibc_has_name(struct link_map *map, uint64_t name_hash)
             return true;
     return false;
 }
-
-/* The word after the thread pointer leads to the thread's vector of blocks: two words for each
- * module, with the vector's length before it. Compilers and debuggers rely on the same. */
-bool glibc_tls_is_missing(uintptr_t module)
-{
-    const uintptr_t *vector = ((const uintptr_t **)machine_thread_pointer())[1];
-    return module > vector[-2] || vector[2 * module] == 0 || vector[2 * module] == UINTPTR_MAX;
-}

@@ -17,8 +17,15 @@ char **glibc_environment(void);
 const Elf64_Dyn **glibc_dynamic_index(struct link_map *map);
 /* Whether the loader knows the object by a file name with this hash. */
 bool glibc_has_name(struct link_map *map, uint64_t name_hash);
-/* Whether the calling thread has yet to get its block of a module's thread-local storage. */
-bool glibc_tls_is_missing(uintptr_t module);
+
+/* Whether the calling thread has yet to get its block of a module's thread-local storage.
+ * The word after the thread pointer leads to the thread's vector of blocks: two words for each
+ * module, with the vector's length before it. Compilers and debuggers rely on the same. */
+static inline bool glibc_tls_is_missing(uintptr_t module)
+{
+    const uintptr_t *vector = ((const uintptr_t **)machine_thread_pointer())[1];
+    return module > vector[-2] || vector[2 * module] == 0 || vector[2 * module] == UINTPTR_MAX;
+}
 
 /* These fields are in the public headers, and static initialisers freeze their places. */
 static inline bool mutex_is_taken(const pthread_mutex_t *mutex)

@@ -41,18 +41,19 @@ static OUT_OF_LINE void run_once_routine(void)
 }
 
 /* A thread that has passed a flag before can never wait for it again. */
-static bool first_passing(const pthread_once_t *once)
+static uint64_t passing_of(const pthread_once_t *once)
 {
-    return process_has_threads && seen_first_time(mix(self.serial, (uintptr_t)once));
+    return mix(self.serial, (uintptr_t)once);
 }
 
-static int pass_once(once_function *pass, pthread_once_t *once, void (*routine)(void *),
-                     void *argument, uintptr_t site)
+static OUT_OF_LINE int pass_once(once_function *pass, pthread_once_t *once, void (*routine)(void *),
+                                 void *argument, uintptr_t site)
 {
     thread_prepare();
     struct hold hold = hold_of(RESOURCE_ONCE, once, site);
     IF_FORCING(forcing_before(hold));
-    if (first_passing(once) && (once_is_done(once) || once_is_running(once)))
+    if (process_has_threads && seen_first_time(passing_of(once)) &&
+        (once_is_done(once) || once_is_running(once)))
         order_request_made(hold);
     if (once_is_done(once))
         return pass(once, (void (*)(void))routine, argument);
@@ -83,6 +84,9 @@ static int pass_as_posix(pthread_once_t *once, void (*routine)(void), const void
 
 EXPORT int pthread_once(pthread_once_t *once, void (*routine)(void))
 {
+    /* The CUDA runtime comes here in every call. */
+    if (!IS_FORCING && once_is_done(once) && seen_before(passing_of(once)) && real.pthread_once)
+        return real.pthread_once(once, routine);
     return pass_once(pass_as_posix, once, (void (*)(void *))routine, NULL, CALLER);
 }
 

@@ -17,8 +17,7 @@ get_address_slowly(const uintptr_t *module_and_offset, uintptr_t site)
 
 EXPORT void *__tls_get_addr(const uintptr_t *module_and_offset)
 {
-    if (LIKELY(real.__tls_get_addr &&
-               (self.top <= HOLDS_EMPTY || !glibc_tls_is_missing(*module_and_offset))))
+    if (LIKELY(!glibc_tls_is_missing(*module_and_offset) && real.__tls_get_addr))
         return real.__tls_get_addr(module_and_offset);
     return get_address_slowly(module_and_offset, CALLER);
 }

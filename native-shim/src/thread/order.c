@@ -8,16 +8,13 @@
 
 enum {
     REPEAT_SLOTS = 1 << 12,
-    SITE_SLOTS = 1 << 10,
-    REQUESTS_PER_SITE = 4096,
     TURNS_PER_REQUEST = 32,
     REPEATS_PER_PROCESS = 4096,
     CONTENDED_PER_THREAD = 256,
     FIXED_VALUES = 2 + HOLD_VALUES,
 };
 
-/* These tables are caches. Threads race on them freely: the worst outcome is a repeated record. */
-static uint16_t site_requests[SITE_SLOTS];
+/* Threads race on it freely: the worst outcome is a repeated record. */
 static uint8_t repeats[REPEAT_SLOTS];
 
 uint64_t *order_put_hold(uint64_t *at, struct hold hold)
@@ -90,20 +87,6 @@ static OUT_OF_LINE bool record_with_holds(enum event_kind kind, uint64_t first, 
     return *list || as_it_is;
 }
 
-/* One busy piece of code, with a lock in each of a million objects, must not crowd out the rest. */
-static bool site_has_budget(uint64_t sites)
-{
-    uint16_t *used = &site_requests[sites % SITE_SLOTS];
-    if (*used < REQUESTS_PER_SITE)
-        return ++*used;
-    static bool reported;
-    if (!__atomic_exchange_n(&reported, true, __ATOMIC_RELAXED))
-        RECORD(
-            KIND_GAP, VALUES(LOSS_PREDICTION),
-            TEXTS("some code nested more than 4096 different locks; its later ones were left out"));
-    return false;
-}
-
 static void note_part_of_order(struct hold hold)
 {
     uint64_t generation = generation_of(hold);
@@ -122,7 +105,9 @@ static bool record_request(struct hold wanted, bool is_endless, bool as_it_is)
         note_part_of_order(self.holds[slot]);
     channels_settle();
     clocks_record(is_endless);
-    clocks_note_news();
+    /* Nothing comes after an endless request. A new turn would only send every order here again. */
+    if (!is_endless)
+        clocks_note_news();
     return record_with_holds(KIND_REQUEST, self.epoch, wanted, as_it_is);
 }
 
@@ -140,15 +125,15 @@ static void record_repeat(struct hold wanted, uint64_t key)
 }
 
 /* Returns whether the request is to have its stack recorded. */
-static OUT_OF_LINE bool record_in_new_turn(struct hold wanted, uint64_t order, uint64_t sites)
+static OUT_OF_LINE bool record_in_new_turn(struct hold wanted, uint64_t order, uint64_t chain)
 {
     uint64_t in_epoch = mix(order, ~(uint64_t)self.epoch);
     if (!seen_first_time(in_epoch)) {
         record_repeat(wanted, in_epoch);
         return false;
     }
-    return site_has_budget(sites) && record_request(wanted, false, false) &&
-           seen_first_time(order) && callers_have_budget(sites);
+    return budget_admits(chain) && record_request(wanted, false, false) && seen_first_time(order) &&
+           callers_have_budget(mix(0, chain));
 }
 
 bool order_note_request(struct hold wanted)
@@ -161,7 +146,7 @@ bool order_note_request(struct hold wanted)
         wanted.address == self.fresh_lock)
         return false;
     uint64_t order = order_start(wanted);
-    uint64_t sites = mix(0, wanted.tagged_site);
+    uint64_t chain = chain_with(0, wanted);
     bool holds_any = false;
     for (uint32_t slot = FIRST_HOLD; slot <= self.top; slot++) {
         struct hold hold = self.holds[slot];
@@ -169,13 +154,13 @@ bool order_note_request(struct hold wanted)
             continue;
         holds_any = true;
         order = order_with(order, hold);
-        sites = mix(sites, hold.tagged_site);
+        chain = chain_with(chain, hold);
         if (hold_resource(hold) == RESOURCE_LOADER_LOCK)
             order = mix(order, (mutex_owner(loader_locks.load) == self.tid) +
                                    2 * (mutex_owner(loader_locks.tls) == self.tid));
     }
-    return holds_any && seen_first_time(order_in_this_turn(order)) &&
-           record_in_new_turn(wanted, order, sites);
+    return holds_any && !budget_is_spent(chain) && seen_first_time(order_in_this_turn(order)) &&
+           record_in_new_turn(wanted, order, chain);
 }
 
 void order_request_made(struct hold wanted)

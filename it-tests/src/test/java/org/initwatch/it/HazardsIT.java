@@ -32,7 +32,8 @@ class HazardsIT {
         "a_condition_that_is_true_before_its_waiter_comes",
         "a_lock_that_was_made_under_the_other",
         "not_repeated_after_another_thread_renews_a_lock",
-        "a_signal_found_under_a_lock_that_was_repeated"
+        "a_signal_found_under_a_lock_that_was_repeated",
+        "a_signal_between_orders_after_a_crowd"
       })
   void nativeOrdersThatCannotMeetAreQuiet(String scenario) throws Exception {
     Scenarios.run(scratch, "main", scenario).assertClean();
@@ -64,6 +65,16 @@ class HazardsIT {
   void anOrderThatWasRepeatedIsRecordedAgainWhenItIsNew(String scenario) throws Exception {
     assertContains(
         Scenarios.run(scratch, "main", scenario).finding().toString(), "lock-order", "mutex north");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"an_order_after_a_crowd_of_new_ones", "an_order_after_a_crowd_that_repeats"})
+  void busyCodeLeavesRoomForLaterOrdersAndWhatWasLeftOutIsSaid(String scenario) throws Exception {
+    Scenarios.Outcome outcome = Scenarios.run(scratch, "main", scenario);
+
+    assertContains(outcome.finding().toString(), "lock-order", "mutex north");
+    assertContains(outcome.report().get("gaps").toString(), "too many different locks");
   }
 
   @Test
