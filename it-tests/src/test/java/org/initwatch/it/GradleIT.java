@@ -9,6 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,6 +22,8 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Tag("fleet")
 @Isolated
 class GradleIT {
+  private static final Pattern DAEMON_LOG = Pattern.compile("daemon-(\\d+)\\.out\\.log");
+
   @TempDir Path project;
 
   private String gradle(int status, String... arguments) throws Exception {
@@ -68,7 +74,25 @@ class GradleIT {
       assertContains(daemon.out(), "org.gradle.launcher.daemon");
       assertEquals(0, Product.initwatch(project, "analyze", "daemon").status());
     } finally {
-      gradle(0, "--stop");
+      stopDaemons();
+    }
+  }
+
+  // Gradle returns while its daemon still writes to the folder that JUnit is about to delete.
+  private void stopDaemons() throws Exception {
+    List<ProcessHandle> daemons;
+    try (Stream<Path> files = Files.walk(project.resolve("home/daemon"))) {
+      daemons =
+          files
+              .map(file -> DAEMON_LOG.matcher(file.getFileName().toString()))
+              .filter(Matcher::matches)
+              .flatMap(name -> ProcessHandle.of(Long.parseLong(name.group(1))).stream())
+              .toList();
+    }
+    gradle(0, "--stop");
+    assertFalse(daemons.isEmpty());
+    for (ProcessHandle daemon : daemons) {
+      daemon.onExit().get(1, TimeUnit.MINUTES);
     }
   }
 }
