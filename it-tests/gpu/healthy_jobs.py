@@ -14,7 +14,7 @@ def compiled():
     ).cuda()
     optimiser = torch.optim.SGD(network.parameters(), lr=0.1)
     forward = torch.compile(network)
-    with torch.profiler.profile() as profile:
+    with torch.profiler.profile(with_stack=True) as profile:
         for inputs, labels in loader:
             optimiser.zero_grad()
             loss = torch.nn.functional.cross_entropy(forward(inputs.cuda()), labels.cuda())

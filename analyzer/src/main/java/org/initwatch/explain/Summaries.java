@@ -92,7 +92,14 @@ public final class Summaries {
                         : StepWords.resource(act).replaceFirst("^(room in|data from) ", ""))
         .distinct()
         .limit(LISTED_RESOURCES)
-        .collect(Collectors.joining(" and "));
+        .collect(Collectors.collectingAndThen(Collectors.toList(), Summaries::listed));
+  }
+
+  private static String listed(List<String> items) {
+    int last = items.size() - 1;
+    return last < 1
+        ? String.join("", items)
+        : String.join(", ", items.subList(0, last)) + " and " + items.get(last);
   }
 
   private static String crash(Facts.Crash crash) {
@@ -124,7 +131,7 @@ public final class Summaries {
   }
 
   private static String schedule(RuleId rule, List<Act> takes) {
-    String locks = takes.stream().map(StepWords::resource).collect(Collectors.joining(" and "));
+    String locks = listed(takes.stream().map(StepWords::resource).toList());
     if (rule == RuleId.STATIC_GIVES_UP) {
       return "A thread gave up %s while it held %s. A second thread that ran the same code would deadlock with it."
           .formatted(StepWords.resource(takes.get(1)), StepWords.resource(takes.get(0)));

@@ -70,6 +70,11 @@ public interface KnownRuntime {
     return false;
   }
 
+  /** Whether its library lets only one thread at a time run this function. */
+  default boolean hasOneCaller(String function) {
+    return false;
+  }
+
   default @Nullable SourceRole roleOfScript(String file) {
     return null;
   }

@@ -102,6 +102,10 @@ public final class Runtimes {
     return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.runsWhileStarterWaits(function));
   }
 
+  public static boolean hasOneCaller(String function) {
+    return LOWEST_FIRST.stream().anyMatch(runtime -> runtime.hasOneCaller(function));
+  }
+
   /** For a script's frame. */
   public static SourceRole roleOfScript(Frame frame) {
     return cached(

@@ -2,6 +2,7 @@ package org.initwatch.analysis;
 
 import static org.initwatch.analysis.Scene.PID;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.initwatch.event.Loss;
 import org.initwatch.event.Resource;
 import org.initwatch.event.Resources;
 import org.initwatch.event.Wait;
+import org.initwatch.explain.Summaries;
 import org.initwatch.finding.Finding;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +82,33 @@ class HazardsTest {
     scene.record(PID, new Event.Symbol("/opt/libb.so", 0xff, function, "", 0));
 
     assertEquals(findings, scene.findings().size());
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "torch::profiler::impl::(anonymous namespace)::PythonTracer::getEvents(long), 0",
+    "torch::profiler::impl::(anonymous namespace)::ValueCache::trimPrefixes(),    0",
+    "torch::profiler::impl::ProfilerStateBase::get(bool),                         1"
+  })
+  void aStaticThatOnlyTheProfilersEndRunsMayGiveUpTheGil(String function, int findings) {
+    Hold gil = new Hold(Resources.named("GIL"), HEAP, 0, scene.in("liba.so"));
+    request(
+        101, 0, gil, gil, new Hold(Resources.named("GUARD"), HEAP + 64, 0, scene.in("libb.so")));
+    request(102, 0, gil);
+    scene.record(PID, new Event.Symbol("/opt/libb.so", 0xff, function, "", 0));
+
+    assertEquals(findings, scene.findings().size());
+  }
+
+  @Test
+  void threeLocksAreListedWithCommas() {
+    for (int i = 0; i < 3; i++) {
+      request(101 + i, 0, mutex((i + 1) % 3, 7, "liba.so"), mutex(i, 7, "liba.so"));
+    }
+
+    assertLinesMatch(
+        List.of("3 threads take mutex #1[^,]*, mutex #2[^,]* and mutex #3.*"),
+        scene.findings().stream().map(Summaries::of).toList());
   }
 
   @Test

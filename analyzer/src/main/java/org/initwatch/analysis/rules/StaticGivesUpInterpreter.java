@@ -13,6 +13,7 @@ import org.initwatch.model.Library;
 import org.initwatch.model.LockOrder.Request;
 import org.initwatch.model.LockOrder.Use;
 import org.initwatch.model.ProcessImage;
+import org.initwatch.runtime.Runtimes;
 
 /**
  * A static's initialiser gave up the interpreter's lock, which it was entered under. A thread that
@@ -48,7 +49,7 @@ public final class StaticGivesUpInterpreter implements Rule {
             .filter(take -> take.time() >= giving.time() && HappensBefore.canOverlap(giving, take))
             .findFirst()
             .orElse(null);
-    if (other == null) {
+    if (other == null || Runtimes.hasOneCaller(inquiry.symbol(guard.site().call()).name())) {
       return Optional.empty();
     }
     Side first = Schedule.sideOf(inquiry, process, guard, giving);

@@ -10,12 +10,18 @@ import org.initwatch.runtime.KnownRuntime;
 import org.initwatch.runtime.ProbedProcess;
 import org.initwatch.runtime.RuntimeProbe;
 
-/** PyTorch's autograd engine, which runs a backward pass for each GPU on a thread of its own. */
+/**
+ * PyTorch. Its autograd engine runs a backward pass for each GPU on a thread of its own, and its
+ * profiler has one tracer of Python at a time, whose results go to the thread that stops it.
+ */
 @AutoService(KnownRuntime.class)
 public final class TorchRuntime implements KnownRuntime {
   private static final Pattern IN_BACKWARD =
       Pattern.compile(
           "c10d::Reducer::(autograd_hook|mark_variable_ready)|torch::autograd::(Engine::(evaluate_function|thread_main)|GraphTask::|AccumulateGrad::apply)");
+
+  private static final Pattern COLLECTS_TRACE =
+      Pattern.compile("torch::profiler::impl::.*(PythonTracer::getEvents|ValueCache::)");
 
   /** How the engine's functions begin, before they are demangled. */
   private static final String ENGINE = "_ZN5torch8autograd6Engine";
@@ -33,6 +39,11 @@ public final class TorchRuntime implements KnownRuntime {
   @Override
   public boolean runsWhileStarterWaits(String function) {
     return IN_BACKWARD.matcher(function).find();
+  }
+
+  @Override
+  public boolean hasOneCaller(String function) {
+    return COLLECTS_TRACE.matcher(function).find();
   }
 
   private static void noteWorkers(ProbedProcess process, List<ThreadSample> threads) {
