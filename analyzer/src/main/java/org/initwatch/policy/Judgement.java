@@ -18,14 +18,14 @@ public record Judgement(Analysis analysis, Options options, List<Baseline.Entry>
   }
 
   /** What is left to say, once these fingerprints and unmatched entries have been told of. */
-  public Judgement without(Set<Object> told) {
+  public Judgement without(Set<String> fingerprints, Set<Baseline.Entry> entries) {
     return new Judgement(
         analysis.withFindings(
             analysis.findings().stream()
-                .filter(each -> !told.contains(each.fingerprint()))
+                .filter(each -> !fingerprints.contains(each.fingerprint()))
                 .toList()),
         options,
-        unmatchedEntries.stream().filter(entry -> !told.contains(entry)).toList());
+        unmatchedEntries.stream().filter(entry -> !entries.contains(entry)).toList());
   }
 
   /** What a finding means for the run. */

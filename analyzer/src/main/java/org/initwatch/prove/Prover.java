@@ -20,6 +20,7 @@ import org.initwatch.finding.Workaround;
 import org.initwatch.policy.ExitStatus;
 import org.initwatch.policy.Options;
 import org.initwatch.report.Reports;
+import org.initwatch.report.Told;
 import org.initwatch.store.LogFolders;
 
 /** Decides on the runs of {@code initwatch prove}, tells of its progress, and gives the verdict. */
@@ -223,7 +224,7 @@ public final class Prover {
   }
 
   private int report(Analysis analysis) {
-    int status = Reports.publishNews(analysis, options, err, new HashSet<>());
+    int status = Reports.publishNews(analysis, options, err, new Told());
     if (runs.isTemporary() && analysis.findings().isEmpty()) {
       LogFolders.remove(runs.folder());
     } else if (runs.isTemporary()) {

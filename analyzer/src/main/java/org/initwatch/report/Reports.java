@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Event;
@@ -48,18 +47,13 @@ public final class Reports {
    * For a watched command: says nothing of a clean run, nor of what it has {@code told} of, to
    * which it adds. Returns 0 when the command's own status should stand.
    */
-  public static int publishNews(
-      Analysis analysis, Options options, PrintStream text, Set<Object> told) {
+  public static int publishNews(Analysis analysis, Options options, PrintStream text, Told told) {
     Judgement judgement = new Judgement(analysis, options);
     // An explanation was told when it was made.
-    Judgement news = new Judgement(analysis.withoutExplanations(), options).without(told);
-    List<Event.Gap> gaps =
-        gapsWorthTelling(judgement, true).stream().filter(gap -> !told.contains(gap)).toList();
+    Judgement news = told.takeNews(new Judgement(analysis.withoutExplanations(), options));
+    List<Event.Gap> gaps = told.takeNews(gapsWorthTelling(judgement, true));
     boolean saysNothingFound = analysis.findings().isEmpty() && !gaps.isEmpty();
     show(news, gaps, text, report(news, gaps, saysNothingFound));
-    told.addAll(gaps);
-    told.addAll(news.unmatchedEntries());
-    news.analysis().findings().forEach(finding -> told.add(finding.fingerprint()));
     return writeFiles(judgement, text, true);
   }
 

@@ -11,13 +11,15 @@ import org.initwatch.finding.Finding;
 import org.initwatch.finding.Verdict;
 import org.initwatch.policy.Options;
 import org.initwatch.report.Reports;
+import org.initwatch.report.Told;
 import org.initwatch.report.text.Ranks;
 
 /** Tells the user of a watched run's findings, each once, and writes the report files. */
 final class Announcer {
   private final Options options;
   private final PrintStream err;
-  private final Set<Object> told = new HashSet<>();
+  private final Told told = new Told();
+  private final Set<Finding.Origin> leftAsTheyAre = new HashSet<>();
 
   Announcer(Options options, PrintStream err) {
     this.options = options;
@@ -25,7 +27,7 @@ final class Announcer {
   }
 
   boolean hasTold() {
-    return !told.isEmpty();
+    return !told.isNothing();
   }
 
   /** For deadlocked processes that are left as they are. */
@@ -35,7 +37,7 @@ final class Announcer {
         analysis.findings().stream()
             .filter(finding -> finding.severity() == Verdict.DEADLOCK)
             .flatMap(finding -> finding.origins().stream())
-            .filter(told::add)
+            .filter(leftAsTheyAre::add)
             .map(Finding.Origin::pid)
             .toList();
     for (int pid : pids) {

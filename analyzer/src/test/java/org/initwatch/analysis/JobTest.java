@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import org.initwatch.analysis.RankFate.State;
 import org.initwatch.event.Activity;
-import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
+import org.initwatch.event.Snapshots;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.finding.Cause;
@@ -44,21 +44,7 @@ class JobTest {
     ThreadSample thread =
         new ThreadSample(
             PID, "app", Wait.of(Wait.State.RUNNING, ""), List.of(), Scene.stack("app:main", call));
-    add(
-        log,
-        PID,
-        new Event.Snapshot(
-            "app",
-            0,
-            false,
-            false,
-            false,
-            true,
-            List.of(thread),
-            0,
-            false,
-            false,
-            Background.NONE));
+    add(log, PID, Snapshots.of(thread));
     add(log, PID, new Event.Timeout(1000));
     return log.run();
   }
@@ -202,21 +188,7 @@ class JobTest {
             Wait.of(Wait.State.RUNNING, ""),
             List.of(),
             Scene.stack("app:main", BARRIER, WORK));
-    add(
-        stuck,
-        PID,
-        new Event.Snapshot(
-            "app",
-            0,
-            false,
-            false,
-            false,
-            true,
-            List.of(thread),
-            0,
-            false,
-            false,
-            Background.NONE));
+    add(stuck, PID, Snapshots.of(thread));
     add(stuck, PID, new Event.Timeout(1000));
     assertEquals(
         List.of(1), blamed(Analysis.of(List.of(stalledIn(BARRIER, log("RANK=0")), stuck.run()))));

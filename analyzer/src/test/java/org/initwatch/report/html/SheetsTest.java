@@ -6,11 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import org.initwatch.analysis.Analysis;
 import org.initwatch.event.Activity;
-import org.initwatch.event.Background;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Hold;
 import org.initwatch.event.Resource;
+import org.initwatch.event.Snapshots;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.RunBuilder;
@@ -53,20 +53,7 @@ class SheetsTest {
   private void stall(Event.Timeout timeout) {
     ThreadSample thread =
         new ThreadSample(PID, "app", Wait.of(Wait.State.EXTERNAL, "poll"), List.of(), List.of());
-    at(
-        1,
-        new Event.Snapshot(
-            "app",
-            0,
-            false,
-            false,
-            false,
-            true,
-            List.of(thread),
-            0,
-            false,
-            false,
-            Background.NONE));
+    at(1, Snapshots.of(thread));
     at(1, timeout);
   }
 
