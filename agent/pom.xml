@@ -51,6 +51,13 @@
         </includes>
       </resource>
       <resource>
+        <directory>../native-shim/target</directory>
+        <targetPath>org/initwatch/installation</targetPath>
+        <includes>
+          <include>platform</include>
+        </includes>
+      </resource>
+      <resource>
         <directory>../analyzer/target</directory>
         <targetPath>org/initwatch/installation/lib</targetPath>
         <includes>

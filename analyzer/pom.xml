@@ -10,6 +10,7 @@
 
   <properties>
     <auto-service.version>1.1.1</auto-service.version>
+    <jffi.machine>x86_64</jffi.machine>
   </properties>
 
   <dependencies>
@@ -170,7 +171,7 @@
                 <filter>
                   <artifact>com.github.jnr:jffi:*:native</artifact>
                   <includes>
-                    <include>jni/x86_64-Linux/*</include>
+                    <include>jni/${jffi.machine}-Linux/*</include>
                   </includes>
                 </filter>
                 <filter>
@@ -198,8 +199,48 @@
               </transformers>
             </configuration>
           </execution>
+          <!-- dist/retarget takes another processor's library from here. -->
+          <execution>
+            <id>jffi-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/jffi-libraries.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>com.github.jnr:jffi:*:native</include>
+                </includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <includes>
+                    <include>jni/aarch64-Linux/*</include>
+                    <include>jni/x86_64-Linux/*</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>aarch64</id>
+      <activation>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <jffi.machine>aarch64</jffi.machine>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,10 +1,12 @@
 /* Stands in for the shim's start in a JVM that has only -javaagent. It interposes nothing. */
 #include "glibc/glibc_private.h"
+#include "glibc/handle.h"
 #include "runtimes/java_events.h"
 #include "thread/startup.h"
 #include <stdio.h>
 
 #pragma weak fflush
+#pragma weak pthread_self
 
 enum { NAP_NANOSECONDS = 5000000, SILENT_NAPS = 2000, EXIT_NO_VERDICT = 125 };
 
@@ -12,6 +14,11 @@ enum { NAP_NANOSECONDS = 5000000, SILENT_NAPS = 2000, EXIT_NO_VERDICT = 125 };
 struct loader_locks loader_locks;
 static int jvm_pid;
 static bool is_gate;
+
+uintptr_t handle_from_glibc(void)
+{
+    return pthread_self();
+}
 
 void thread_announce(const struct thread_origin *origin)
 {

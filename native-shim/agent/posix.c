@@ -22,7 +22,7 @@
 
 #define POSIX_METHOD(name) Java_org_initwatch_agent_start_Posix_##name
 
-enum { OUTPUT_BYTES = 2 * PATH_BYTES, MILLISECONDS_PER_SECOND = 1000 };
+enum { OUTPUT_BYTES = 2 * PATH_BYTES };
 
 static void throw_error(JNIEnv *env, const char *action, const char *path, int error)
 {
@@ -44,7 +44,7 @@ EXPORT void POSIX_METHOD(symlink)(JNIEnv *env, jclass posix, jbyteArray target, 
         return;
     jbyte *path = (*env)->GetByteArrayElements(env, name, NULL);
     if (path) {
-        int error = (int)-SYSCALL(symlink, target_path, path);
+        int error = (int)-SYSCALL(symlinkat, target_path, AT_FDCWD, path);
         if (error)
             throw_error(env, "make the link", (char *)path, error);
         (*env)->ReleaseByteArrayElements(env, name, path, JNI_ABORT);
@@ -80,7 +80,8 @@ static long read_to_end(int input, jbyte *into, int seconds)
     long length = 0;
     for (long got = -EINTR; got > 0 || got == -EINTR;) {
         struct pollfd readable = {input, POLLIN, 0};
-        got = SYSCALL(poll, &readable, 1, seconds * MILLISECONDS_PER_SECOND);
+        struct timespec limit = {seconds, 0};
+        got = SYSCALL(ppoll, &readable, 1, &limit);
         if (got == 0)
             return -1;
         if (got > 0)

@@ -86,7 +86,7 @@ void forcing_start(void)
     cut_last_part(plan_folder);
     cut_last_part(plan_folder);
     text_append(text_append(path, path + sizeof path, plan_folder), path + sizeof path, "/plan");
-    long descriptor = SYSCALL(open, path, O_RDONLY | O_CLOEXEC);
+    long descriptor = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
     SYSCALL(read, descriptor, &plan, sizeof plan);

@@ -1,7 +1,8 @@
 /* What the shim uses in place of libc, which may be uninitialised, interposed or locked. */
 #pragma once
-#include "arch/x86_64/machine.h"
+#include "arch/machine.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,7 +13,10 @@
 #define OUT_OF_LINE __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CALLER ((uintptr_t)__builtin_return_address(0))
-#define STACK_POINTER ((uintptr_t)__builtin_frame_address(0))
+#define STACK_POINTER MACHINE_FRAME_MARK
+#define THIS_CALL                                                      \
+    ((struct machine_caller){CALLER, (uintptr_t)__builtin_dwarf_cfa(), \
+                             *(const uintptr_t *)__builtin_frame_address(0)})
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
@@ -32,7 +36,9 @@ extern bool sandboxed;
     "RANK=", "SPARK_EXECUTOR_ID=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=", "PMI_RANK=", \
         "SLURM_PROCID="
 
-enum { PAGE_BYTES = 4096, PATH_BYTES = 4096 };
+/* Pages may be larger, so this serves only to tell what is as readable as a known address. */
+enum { LEAST_PAGE_BYTES = 4096 };
+enum { PATH_BYTES = 4096 };
 
 /* A signal's action as the kernel has it, which is not as libc does. */
 struct kernel_action {

@@ -42,7 +42,7 @@ static long search_listing(long folder, const struct stat *file)
 
 static long descriptor_of(const struct stat *file)
 {
-    long folder = SYSCALL(open, "/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    long folder = SYSCALL(openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
         long found = search_listing(folder, file);
         SYSCALL(close, folder);
@@ -57,9 +57,9 @@ static long descriptor_of(const struct stat *file)
 struct borrowed_file borrow_file(const char *path, const struct stat *file)
 {
     long descriptor = descriptor_of(file);
-    return descriptor >= 0
-               ? (struct borrowed_file){descriptor, false}
-               : (struct borrowed_file){SYSCALL(open, path, O_RDONLY | O_CLOEXEC), true};
+    return descriptor >= 0 ? (struct borrowed_file){descriptor, false}
+                           : (struct borrowed_file){
+                                 SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), true};
 }
 
 void return_file(struct borrowed_file file)

@@ -70,7 +70,8 @@ enum program_kind program_kind_of(const char *path)
     for (int depth = 0; depth < SCRIPT_DEPTH; depth++) {
         struct stat file;
         file.st_mode = 0;
-        if (SYSCALL(stat, path, &file) != 0 || !S_ISREG(file.st_mode) || !(file.st_mode & 0111))
+        if (SYSCALL(newfstatat, AT_FDCWD, path, &file) != 0 || !S_ISREG(file.st_mode) ||
+            !(file.st_mode & 0111))
             break;
         bool privileged = changes_identity(path, &file);
         struct borrowed_file opened = borrow_file(path, &file);
@@ -106,7 +107,7 @@ const char *program_kind_reason(enum program_kind kind)
     case PROGRAM_RACE_CHECKER:
         return "it checks for races, and would check the shim too";
     default:
-        return "it is 32-bit or for another processor, and initwatch needs x86-64";
+        return "it is 32-bit or for another processor, and initwatch needs " MACHINE_NAME;
     }
 }
 
@@ -125,8 +126,8 @@ bool program_find(const char *name, const char *search_path, char *found, size_t
         text_append(text_append(end, limit, end == found ? "./" : "/"), limit, name);
         struct stat file;
         file.st_mode = 0;
-        if (SYSCALL(stat, found, &file) == 0 && S_ISREG(file.st_mode) &&
-            SYSCALL(access, found, X_OK) == 0)
+        if (SYSCALL(newfstatat, AT_FDCWD, found, &file) == 0 && S_ISREG(file.st_mode) &&
+            SYSCALL(faccessat, AT_FDCWD, found, X_OK) == 0)
             return true;
         if (!*at)
             return false;

@@ -23,6 +23,11 @@ struct link_map *glibc_first_map(void)
     return _r_debug.r_map;
 }
 
+uintptr_t glibc_loader_base(void)
+{
+    return _r_debug.r_ldbase;
+}
+
 char **glibc_environment(void)
 {
     if (environ)

@@ -12,6 +12,7 @@ extern struct loader_locks {
 void glibc_find_loader_locks(void);
 struct link_map *glibc_first_map(void);
 char **glibc_environment(void);
+uintptr_t glibc_loader_base(void);
 
 /* The link map's private index of its dynamic section, or NULL if it is not where expected. */
 const Elf64_Dyn **glibc_dynamic_index(struct link_map *map);
@@ -19,11 +20,11 @@ const Elf64_Dyn **glibc_dynamic_index(struct link_map *map);
 bool glibc_has_name(struct link_map *map, uint64_t name_hash);
 
 /* Whether the calling thread has yet to get its block of a module's thread-local storage.
- * The word after the thread pointer leads to the thread's vector of blocks: two words for each
+ * The thread's vector of blocks has two words for each
  * module, with the vector's length before it. Compilers and debuggers rely on the same. */
 static inline bool glibc_tls_is_missing(uintptr_t module)
 {
-    const uintptr_t *vector = ((const uintptr_t **)machine_thread_pointer())[1];
+    const uintptr_t *vector = machine_tls_vector();
     return module > vector[-2] || vector[2 * module] == 0 || vector[2 * module] == UINTPTR_MAX;
 }
 

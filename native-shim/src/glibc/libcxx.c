@@ -35,17 +35,18 @@ static uintptr_t take_reference(const struct object *object, const char *name,
     return thunk_of(object - objects);
 }
 
-libcxx_once_function *libcxx_once_of(uint32_t slot)
+void libcxx_call_once(uint32_t slot, void *flag, void (*routine)(void))
 {
-    return (libcxx_once_function *)LOAD(references[slot].target);
+    const struct reference *reference = &references[slot];
+    MACHINE_CALL_AS_SLOT(LOAD(reference->target), reference->slot, (uintptr_t)flag, 0,
+                         (uintptr_t)routine, 0);
 }
 
 void libcxx_notice_binding(uint32_t slot)
 {
     struct reference *reference = &references[slot];
     uintptr_t bound = LOAD(*reference->slot);
-    uintptr_t page = (uintptr_t)reference->slot & -(uintptr_t)PAGE_BYTES;
-    bool is_writable = page < objects[slot].relro_start || page >= objects[slot].relro_end;
+    bool is_writable = !object_is_read_only_at(&objects[slot], reference->slot);
     if (bound != thunk_of(slot) && is_writable && is_call_once(bound)) {
         STORE(reference->target, bound);
         STORE(*reference->slot, thunk_of(slot));

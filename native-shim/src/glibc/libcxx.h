@@ -3,8 +3,6 @@
 #pragma once
 #include "glibc/objects.h"
 
-typedef void libcxx_once_function(void *flag, void *argument, void (*routine)(void *));
-
 extern struct libcxx_locks {
     uintptr_t start, size; /* around all of the calls */
     struct machine_first_call calls[16];
@@ -19,13 +17,13 @@ static inline uintptr_t libcxx_past_lock(uintptr_t site, uintptr_t stack)
         return site;
     for (size_t i = 0; i < COUNT(libcxx_locks.calls) && libcxx_locks.calls[i].site; i++)
         if (libcxx_locks.calls[i].site == site)
-            return *(const uintptr_t *)(stack + libcxx_locks.calls[i].depth);
+            return machine_unsigned(*(const uintptr_t *)(stack + libcxx_locks.calls[i].depth));
     return site;
 }
 
 /* Notes its lock functions, and routes its calls of call_once to run_libcxx_once. */
 void libcxx_watch(const struct object *object);
-/* The call_once that the object in this slot would have called. */
-libcxx_once_function *libcxx_once_of(uint32_t slot);
+/* Calls the call_once that the object in this slot would have called. */
+void libcxx_call_once(uint32_t slot, void *flag, void (*routine)(void));
 /* A first call binds the reference, past the shim. This takes it back. */
 void libcxx_notice_binding(uint32_t slot);

@@ -90,6 +90,17 @@ uintptr_t real_resolve_version(struct real_version *function)
     return address ? address : (uintptr_t)absent;
 }
 
+uintptr_t real_page_bytes(void)
+{
+    static uintptr_t bytes;
+    if (!bytes) {
+        /* An interposer may not be ready for a call yet. */
+        __typeof__(&getauxval) ask = (__typeof__(ask))real_find_in_glibc("getauxval");
+        bytes = (ask ? ask : REAL(getauxval))(AT_PAGESZ);
+    }
+    return bytes;
+}
+
 static void find_plain_tries(void)
 {
     const struct link_map *shim = real_shim_map();

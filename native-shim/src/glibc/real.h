@@ -109,3 +109,4 @@ uintptr_t real_find_next(const char *name);
 /* glibc's own definition, past any interposer, or 0. */
 uintptr_t real_find_in_glibc(const char *name);
 const struct link_map *real_shim_map(void);
+uintptr_t real_page_bytes(void);

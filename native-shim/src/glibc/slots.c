@@ -1,5 +1,6 @@
 #include "glibc/slots.h"
 #include "glibc/dynamic.h"
+#include "glibc/real.h"
 #include <sys/mman.h>
 
 static void replace_slot(const struct object *object, uintptr_t *slot, const char *name,
@@ -7,17 +8,17 @@ static void replace_slot(const struct object *object, uintptr_t *slot, const cha
 {
     bool is_unbound = *slot - object->start < object->end - object->start &&
                       *slot != dynamic_address(object->map, name);
-    if (is_unbound && !(is_readable(*slot) && machine_stub_names_its_function(*slot)))
+    if (is_unbound && !(is_readable(*slot) && machine_can_call_stub(*slot)))
         return;
     uintptr_t proxy = choose(object, name, slot);
-    uintptr_t page = (uintptr_t)slot & -(uintptr_t)PAGE_BYTES;
-    bool read_only = page >= object->relro_start && page < object->relro_end;
+    uintptr_t page_bytes = real_page_bytes(), page = (uintptr_t)slot & -page_bytes;
+    bool read_only = object_is_read_only_at(object, slot);
     if (proxy == *slot ||
-        (read_only && SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0))
+        (read_only && SYSCALL(mprotect, page, page_bytes, PROT_READ | PROT_WRITE) != 0))
         return;
     STORE(*slot, proxy);
     if (read_only)
-        SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ);
+        SYSCALL(mprotect, page, page_bytes, PROT_READ);
 }
 
 static void replace_slots(const struct object *object, int64_t table_tag, int64_t size_tag,

@@ -75,9 +75,10 @@ static struct outlook outlook_of(const struct launch *launch, const char *shim)
     if (kind != PROGRAM_WATCHABLE)
         return (struct outlook){kind == PROGRAM_STATIC || kind == PROGRAM_LAUNCHER,
                                 program_kind_reason(kind)};
-    if (journal && (SYSCALL(access, journal_path, W_OK) != 0 || SYSCALL(access, shim, R_OK) != 0))
+    if (journal && (SYSCALL(faccessat, AT_FDCWD, journal_path, W_OK) != 0 ||
+                    SYSCALL(faccessat, AT_FDCWD, shim, R_OK) != 0))
         return (struct outlook){
-            false, SYSCALL(access, path, X_OK) != 0
+            false, SYSCALL(faccessat, AT_FDCWD, path, X_OK) != 0
                        ? NULL
                        : "it cannot reach the shim or the log; it may run as another user, or in a "
                          "sandbox"};
@@ -234,10 +235,12 @@ EXEC_WITH_LIST(execle, BY_PATH, true)
                              environment);                                                   \
     }
 
-SPAWN(versioned_spawn, posix_spawn, SPAWN_BY_PATH, "@@", "GLIBC_2.15")
-SPAWN(versioned_spawnp, posix_spawnp, SPAWN_BY_SEARCH, "@@", "GLIBC_2.15")
-SPAWN(versioned_old_spawn, posix_spawn, SPAWN_BY_PATH, "@", "GLIBC_2.2.5")
-SPAWN(versioned_old_spawnp, posix_spawnp, SPAWN_BY_SEARCH, "@", "GLIBC_2.2.5")
+SPAWN(versioned_spawn, posix_spawn, SPAWN_BY_PATH, "@@", GLIBC_SPAWN)
+SPAWN(versioned_spawnp, posix_spawnp, SPAWN_BY_SEARCH, "@@", GLIBC_SPAWN)
+#if GLIBC_HAS_OLDER_VERSIONS
+SPAWN(versioned_old_spawn, posix_spawn, SPAWN_BY_PATH, "@", GLIBC_FIRST)
+SPAWN(versioned_old_spawnp, posix_spawnp, SPAWN_BY_SEARCH, "@", GLIBC_FIRST)
+#endif
 
 /* system and popen take no environment, so the shell is told to restore the two variables. */
 static size_t room_for_exports(const char *command)
@@ -245,7 +248,8 @@ static size_t room_for_exports(const char *command)
     if (!journal || !command || is_watching(environ) || text_length(command) > COMMAND_LIMIT)
         return 1;
     const char *shim = real_shim_map()->l_name;
-    if (text_has(shim, '\'') || text_has(journal_path, '\'') || SYSCALL(access, shim, R_OK) != 0)
+    if (text_has(shim, '\'') || text_has(journal_path, '\'') ||
+        SYSCALL(faccessat, AT_FDCWD, shim, R_OK) != 0)
         return 1;
     return text_length(command) + text_length(shim) + text_length(journal_path) + 128;
 }

@@ -52,8 +52,9 @@ static bool has_returned(const struct pending_load *load)
         return true;
     if (mutex_depth(loader_locks.load, self.tid) > load->lock_depth)
         return false;
-    /* The caller's next call overwrote the return address. */
-    return !safely_equals((uintptr_t)load->return_slot, load->return_address);
+    /* The caller's next call has put another return address in its place. */
+    uintptr_t place = machine_place_of_return((uintptr_t)load->return_slot, is_readable);
+    return !safely_equals(place, load->return_address);
 }
 
 static void end_innermost_pending(void)

@@ -119,7 +119,7 @@ static void run_libcxx_routine(void *argument)
 static int pass_as_libcxx(pthread_once_t *once, void (*routine)(void), const void *argument)
 {
     const struct libcxx_call *call = argument;
-    libcxx_once_of(call->slot)(once, NULL, (void (*)(void *))routine);
+    libcxx_call_once(call->slot, once, routine);
     libcxx_notice_binding(call->slot);
     return 0;
 }

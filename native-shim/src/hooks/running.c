@@ -5,14 +5,13 @@
 #include "thread/record.h"
 
 /* Counting in memory leaves the registers of a spin the same in every round. */
-#define YIELD(call)                                          \
-    ({                                                       \
-        const uintptr_t *frame = __builtin_frame_address(0); \
-        self.yield_site = machine_caller_of_frame(frame);    \
-        machine_count(&self.yield_count);                    \
-        __auto_type result = (call);                         \
-        machine_count(&self.yield_count);                    \
-        result;                                              \
+#define YIELD(call)                       \
+    ({                                    \
+        self.yield_site = THIS_CALL;      \
+        machine_count(&self.yield_count); \
+        __auto_type result = (call);      \
+        machine_count(&self.yield_count); \
+        result;                           \
     })
 
 EXPORT int sched_yield(void)
@@ -21,7 +20,7 @@ EXPORT int sched_yield(void)
 }
 
 /* Later versions of glibc keep it only for old programs. */
-EXPORT_AS(versioned_pthread_yield, "pthread_yield@GLIBC_2.2.5");
+EXPORT_AS(versioned_pthread_yield, "pthread_yield@" GLIBC_FIRST);
 EXPORT int versioned_pthread_yield(void)
 {
     return YIELD(REAL(sched_yield)());

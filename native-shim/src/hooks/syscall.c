@@ -55,7 +55,7 @@ uintptr_t route_syscall(long number, long first, long second, const uintptr_t *r
         self.random_calls++;
     if (number == SYS_sched_yield)
         return (uintptr_t)yield_syscall;
-    if (number == SYS_alarm || number == SYS_setitimer || number == SYS_timer_settime)
+    if (machine_is_alarm_call(number) || number == SYS_setitimer || number == SYS_timer_settime)
         return (uintptr_t)timers_syscall;
     if (number == SYS_prctl)
         before_prctl(first, second, third);

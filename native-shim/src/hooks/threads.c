@@ -1,4 +1,5 @@
 /* Creates and joins, which tell what cannot happen at the same time. */
+#include "glibc/handle.h"
 #include "glibc/real.h"
 #include "thread/channels.h"
 #include "thread/joins.h"
@@ -83,7 +84,7 @@ EXPORT int versioned_thrd_create(thrd_t *handle, thrd_start_t routine, void *arg
 /* Static TLS is at the same distance from every thread's handle. NULL for a bad handle. */
 static const struct thread *state_of(pthread_t handle)
 {
-    uintptr_t state = handle + ((uintptr_t)&self - machine_thread_pointer());
+    uintptr_t state = handle + ((uintptr_t)&self - handle_of_this_thread());
     return journal && is_readable(state) && is_readable(state + sizeof self - 1)
                ? (const struct thread *)state
                : NULL;
@@ -129,13 +130,13 @@ EXPORT int versioned_thrd_join(thrd_t handle, int *value)
     return join_by((join_function *)REAL_NEWEST(thrd_join), handle, value, CALLER);
 }
 
-EXPORT_SINCE(pthread_tryjoin_np, "GLIBC_2.3.3");
+EXPORT_SINCE(pthread_tryjoin_np, GLIBC_TIMED_JOINS);
 EXPORT int versioned_pthread_tryjoin_np(pthread_t handle, void **value)
 {
     return joined(REAL_NEWEST(pthread_tryjoin_np)(handle, value), handle);
 }
 
-EXPORT_SINCE(pthread_timedjoin_np, "GLIBC_2.3.3");
+EXPORT_SINCE(pthread_timedjoin_np, GLIBC_TIMED_JOINS);
 EXPORT int versioned_pthread_timedjoin_np(pthread_t handle, void **value,
                                           const struct timespec *limit)
 {

@@ -1,17 +1,31 @@
 /* Two uses of thread-local storage that take a loader lock inside glibc. */
 #include "glibc/glibc_private.h"
+#include "glibc/objects.h"
 #include "glibc/real.h"
 #include "loader/loader_locks.h"
 #include "thread/order.h"
 
+/* For a TLS descriptor the loader makes the call, on behalf of the code that its frame returns to.
+ */
+static uintptr_t user_of_storage(uintptr_t site, const uintptr_t *descriptor_frame)
+{
+    const struct object *caller = descriptor_frame ? objects_at(site) : NULL;
+    return caller && caller->base == glibc_loader_base() &&
+                   is_readable((uintptr_t)&descriptor_frame[1])
+               ? machine_unsigned(descriptor_frame[1])
+               : site;
+}
+
 /* Old compilers call __tls_get_addr with a misaligned stack. */
-static OUT_OF_LINE __attribute__((force_align_arg_pointer)) void *
-get_address_slowly(const uintptr_t *module_and_offset, uintptr_t site)
+static OUT_OF_LINE MACHINE_ALIGNS_STACK void *get_address_slowly(const uintptr_t *module_and_offset,
+                                                                 uintptr_t site,
+                                                                 const uintptr_t *descriptor_frame)
 {
     /* Before glibc 2.35 this took the loader lock itself. */
     if (self.top > HOLDS_EMPTY && glibc_tls_is_missing(*module_and_offset))
-        order_record_unblocked(loader_locks_request(
-            loader_locks.tls ? RESOURCE_LOADER_TLS_LOCK : RESOURCE_LOADER_LOCK, site));
+        order_record_unblocked(
+            loader_locks_request(loader_locks.tls ? RESOURCE_LOADER_TLS_LOCK : RESOURCE_LOADER_LOCK,
+                                 user_of_storage(site, descriptor_frame)));
     return REAL(__tls_get_addr)(module_and_offset);
 }
 
@@ -19,7 +33,7 @@ EXPORT void *__tls_get_addr(const uintptr_t *module_and_offset)
 {
     if (LIKELY(!glibc_tls_is_missing(*module_and_offset) && real.__tls_get_addr))
         return real.__tls_get_addr(module_and_offset);
-    return get_address_slowly(module_and_offset, CALLER);
+    return get_address_slowly(module_and_offset, CALLER, MACHINE_DESCRIPTOR_FRAME);
 }
 
 /* The rest stands in on glibc 2.17, where libstdc++ would now take our export for glibc's. */

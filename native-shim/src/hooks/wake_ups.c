@@ -64,11 +64,11 @@ static int after_taking(int result, const sem_t *semaphore, uintptr_t site)
     return result;
 }
 
-/* The older version has another layout. Its callers, and those that name none, pass the shim by. */
-EXPORT_AS(versioned_condition_wait, "pthread_cond_wait@GLIBC_2.3.2");
-EXPORT_AS(versioned_condition_timed_wait, "pthread_cond_timedwait@GLIBC_2.3.2");
-EXPORT_AS(versioned_condition_signal, "pthread_cond_signal@GLIBC_2.3.2");
-EXPORT_AS(versioned_condition_broadcast, "pthread_cond_broadcast@GLIBC_2.3.2");
+/* An older version has another layout. Its callers, and those that name none, pass the shim by. */
+EXPORT_AS(versioned_condition_wait, "pthread_cond_wait@" GLIBC_CONDITIONS);
+EXPORT_AS(versioned_condition_timed_wait, "pthread_cond_timedwait@" GLIBC_CONDITIONS);
+EXPORT_AS(versioned_condition_signal, "pthread_cond_signal@" GLIBC_CONDITIONS);
+EXPORT_AS(versioned_condition_broadcast, "pthread_cond_broadcast@" GLIBC_CONDITIONS);
 
 EXPORT int versioned_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
 {

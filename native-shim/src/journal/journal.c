@@ -72,7 +72,8 @@ long journal_create(int descriptor)
 uint64_t journal_kernel(void)
 {
     char id[40] = {0};
-    long descriptor = SYSCALL(open, "/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    long descriptor =
+        SYSCALL(openat, AT_FDCWD, "/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return 0;
     long length = SYSCALL(read, descriptor, id, sizeof id - 1);
@@ -82,7 +83,7 @@ uint64_t journal_kernel(void)
 
 bool journal_open(const char *path)
 {
-    long descriptor = SYSCALL(open, path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+    long descriptor = SYSCALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return false;
 
@@ -141,7 +142,7 @@ static bool grow_to_hold(uint64_t end)
     }
     uint64_t wanted = end + (end < GROWTH_LIMIT ? end : GROWTH_LIMIT);
     wanted = wanted < FULL_SIZE ? wanted : FULL_SIZE;
-    long descriptor = SYSCALL(open, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+    long descriptor = SYSCALL(openat, AT_FDCWD, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY);
     long result = descriptor < 0 ? descriptor : allocate(descriptor, size, wanted);
     if (descriptor >= 0)
         SYSCALL(close, descriptor);
@@ -157,7 +158,8 @@ static long map_again(uint64_t size)
 {
     /* This needs no right to open the file, which the process may have given up. */
     long mapping = SYSCALL(mremap, journal, 0, size, MREMAP_MAYMOVE);
-    long descriptor = mapping < 0 ? SYSCALL(open, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY) : -1;
+    long descriptor =
+        mapping < 0 ? SYSCALL(openat, AT_FDCWD, journal_path, O_RDWR | O_CLOEXEC | O_NOCTTY) : -1;
     if (descriptor >= 0) {
         mapping = SYSCALL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
         SYSCALL(close, descriptor);

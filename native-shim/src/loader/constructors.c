@@ -2,7 +2,7 @@
  * The shim then points the loader's private index at a one-entry array of its own. The object's
  * dynamic section stays as it is. */
 #include "loader/constructors.h"
-#include "arch/x86_64/thunks.h"
+#include "arch/thunks.h"
 #include "glibc/dynamic.h"
 #include "glibc/glibc_private.h"
 #include "glibc/real.h"

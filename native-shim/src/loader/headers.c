@@ -17,13 +17,13 @@ static const Elf64_Phdr *headers_in_page(const struct link_map *map, uintptr_t a
                                          size_t *count)
 {
     static const uint32_t magic = 0x464c457f; /* "\177ELF" */
-    uintptr_t page = address & -(uintptr_t)PAGE_BYTES;
+    uintptr_t page = address & -(uintptr_t)LEAST_PAGE_BYTES;
     if (!page || !safely_equals(page, magic))
         return NULL;
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)page;
     const Elf64_Phdr *first = (const Elf64_Phdr *)(page + header->e_phoff);
     *count = header->e_phnum;
-    bool readable = header->e_phoff + *count * sizeof *first <= PAGE_BYTES ||
+    bool readable = header->e_phoff + *count * sizeof *first <= LEAST_PAGE_BYTES ||
                     (is_readable((uintptr_t)first) && is_readable((uintptr_t)(first + *count) - 1));
     return readable && are_of(map, first, *count) ? first : NULL;
 }
@@ -73,8 +73,8 @@ void headers_measure(struct object *object, const struct link_map *map, char *bu
             start = from < start ? from : start;
             end = to > end ? to : end;
         } else if (headers[i].p_type == PT_GNU_RELRO) {
-            object->relro_start = from & -(uintptr_t)PAGE_BYTES;
-            object->relro_end = to & -(uintptr_t)PAGE_BYTES;
+            object->relro_start = from & -real_page_bytes();
+            object->relro_end = to & -real_page_bytes();
         } else if (headers[i].p_type == PT_NOTE && is_readable(from) && is_readable(to - 1)) {
             read_build_id(from, headers[i].p_memsz, build_id);
         }

@@ -8,7 +8,7 @@ const char *links_follow(const char *path)
     static char resolved[LINK_BYTES], target[LINK_BYTES];
     const char *limit = resolved + sizeof resolved, *now = path;
     for (int hop = 0; hop < HOP_LIMIT; hop++) {
-        long length = SYSCALL(readlink, now, target, sizeof target - 1);
+        long length = SYSCALL(readlinkat, AT_FDCWD, now, target, sizeof target - 1);
         if (length <= 0)
             break;
         target[length] = '\0';

@@ -147,7 +147,7 @@ static bool lock_list(void)
 {
     if (!journal || sandboxed)
         return false;
-    if (!try_lock && loader_locks.load) {
+    if (!LOAD(try_lock) && loader_locks.load) {
         unlock = (__typeof__(unlock))real_find_in_glibc("pthread_mutex_unlock");
         STORE(try_lock, (__typeof__(try_lock))real_find_in_glibc("pthread_mutex_trylock"));
     }

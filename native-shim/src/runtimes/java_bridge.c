@@ -1,4 +1,5 @@
 /* The agent's native methods that put Java's locks on the shim's stack of holds. */
+#include "glibc/handle.h"
 #include "runtimes/java_events.h"
 #include "thread/channels.h"
 #include "thread/joins.h"
@@ -107,7 +108,7 @@ static void name_thread(JNIEnv *env, jclass shim, jstring name)
 {
     (void)shim;
     char text[JAVA_TEXT_BYTES];
-    RECORD(KIND_THREAD_START, VALUES(machine_thread_pointer(), PUBLISHED_STATE, 0, 0, 0),
+    RECORD(KIND_THREAD_START, VALUES(handle_of_this_thread(), PUBLISHED_STATE, 0, 0, 0),
            TEXTS(java_text(env, name, text)));
 }
 

@@ -67,7 +67,7 @@ static bool find_beside(const struct link_map *map, const char *name, char *path
 {
     text_append(path, path + PATH_BYTES, map->l_name);
     text_append((char *)text_file_name(path), path + PATH_BYTES, name);
-    return SYSCALL(access, path, R_OK) == 0;
+    return SYSCALL(faccessat, AT_FDCWD, path, R_OK) == 0;
 }
 
 static bool rules_out_agent(const char *options)

@@ -1,5 +1,6 @@
 #include "runtimes/python.h"
 #include "glibc/dynamic.h"
+#include "glibc/handle.h"
 #include "glibc/objects.h"
 #include "journal/published.h"
 #include "runtimes/python_frames.h"
@@ -25,7 +26,7 @@ static uintptr_t own_thread(void)
 {
     uintptr_t thread = python_next_thread(0);
     for (int i = 0; thread && i < THREAD_LIMIT; i++, thread = python_next_thread(thread))
-        if (python_handle_of(thread) == machine_thread_pointer() && python_top_frame(thread))
+        if (python_handle_of(thread) == handle_of_this_thread() && python_top_frame(thread))
             return thread;
     return 0;
 }
@@ -86,8 +87,7 @@ static void note_fork(void)
     uintptr_t thread = python_next_thread(0);
     for (int i = 0; thread && i < THREAD_LIMIT; i++, thread = python_next_thread(thread)) {
         struct left_thread left = {python_handle_of(thread), python_top_frame(thread)};
-        if (left.frame && left.handle != machine_thread_pointer() &&
-            fork->left_count < FORK_THREADS)
+        if (left.frame && left.handle != handle_of_this_thread() && fork->left_count < FORK_THREADS)
             fork->left[fork->left_count++] = left;
     }
 }

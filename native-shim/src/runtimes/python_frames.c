@@ -33,7 +33,8 @@ static uintptr_t readable_pages[16];
 
 static uintptr_t word_at(uintptr_t address)
 {
-    uintptr_t page = address / PAGE_BYTES, *known = &readable_pages[page % COUNT(readable_pages)];
+    uintptr_t page = address / LEAST_PAGE_BYTES,
+              *known = &readable_pages[page % COUNT(readable_pages)];
     if (!page || address % 8 || (*known != page && !is_readable(address)))
         return 0;
     *known = page;
@@ -189,7 +190,8 @@ int python_line_of(const struct python_call *call)
     uintptr_t start = table + offset_of(BYTES_DATA);
     if (!table || size > LINE_TABLE_LIMIT)
         return 0;
-    for (uintptr_t page = start & -(uintptr_t)PAGE_BYTES; page < start + size; page += PAGE_BYTES)
+    for (uintptr_t page = start & -(uintptr_t)LEAST_PAGE_BYTES; page < start + size;
+         page += LEAST_PAGE_BYTES)
         if (!is_readable(page))
             return 0;
     return (minor <= 10 ? line_in_pairs : line_in_locations)(

@@ -1,7 +1,7 @@
 /* The shim exports no tool entry point: that would change which tool a runtime finds. It lets the
  * loader or dlsym choose, and then stands in front of their choice. */
 #include "runtimes/tools.h"
-#include "arch/x86_64/thunks.h"
+#include "arch/thunks.h"
 #include "glibc/dynamic.h"
 #include "glibc/slots.h"
 #include "thread/record.h"
@@ -24,6 +24,8 @@ static const struct entry_point {
 
 /* The address of the target, and its activity in the top byte. */
 static uintptr_t proxies[TOOL_THUNKS];
+/* The slot that each was last put in, which a target that is not yet bound may need. */
+static const uintptr_t *proxied_slots[TOOL_THUNKS];
 
 /* ompt_start_tool_result_t of OpenMP 5.0. */
 struct ompt_tool {
@@ -55,9 +57,14 @@ uint64_t tools_traits(const struct link_map *map)
     return traits;
 }
 
+static uintptr_t index_of_thunk(uintptr_t address)
+{
+    return (address - (uintptr_t)tool_thunks) / THUNK_BYTES;
+}
+
 const void *tools_behind(const void *address)
 {
-    uintptr_t index = ((uintptr_t)address - (uintptr_t)tool_thunks) / THUNK_BYTES;
+    uintptr_t index = index_of_thunk((uintptr_t)address);
     return index < TOOL_THUNKS ? (const void *)(proxies[index] << 8 >> 8) : address;
 }
 
@@ -143,8 +150,8 @@ uintptr_t run_tool_entry(uintptr_t first, uintptr_t second, uintptr_t third, uin
     enum activity activity = proxies[index] >> RESOURCE_SHIFT;
     uintptr_t target = proxies[index] << 8 >> 8;
     activity_begin(activity, STACK_POINTER, CALLER, target, 0, NULL);
-    uintptr_t result = ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))target)(
-        first, second, third, fourth);
+    uintptr_t result =
+        MACHINE_CALL_AS_SLOT(target, proxied_slots[index], first, second, third, fourth);
     bool accepted = activity == ACTIVITY_CUDA_INJECTION  ? (int)result != 0
                     : activity == ACTIVITY_HSA_TOOL_LOAD ? (uint8_t)result != 0
                                                          : result != 0;
@@ -164,7 +171,10 @@ uintptr_t run_tool_entry(uintptr_t first, uintptr_t second, uintptr_t third, uin
 static uintptr_t proxy_for_slot(const struct object *object, const char *name,
                                 const uintptr_t *slot)
 {
-    return tools_proxy(name, *slot, object->start);
+    uintptr_t proxy = tools_proxy(name, *slot, object->start);
+    if (proxy != *slot)
+        proxied_slots[index_of_thunk(proxy)] = slot;
+    return proxy;
 }
 
 void tools_watch(const struct object *object)

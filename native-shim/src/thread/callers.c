@@ -1,4 +1,5 @@
 #include "thread/callers.h"
+#include "glibc/handle.h"
 #include "glibc/objects.h"
 #include <sys/uio.h>
 
@@ -54,7 +55,7 @@ static void mark_new_objects(void)
 static bool is_in_object(uint64_t word)
 {
     uintptr_t region = word >> REGION_SHIFT;
-    return word >> INDEX_SHIFT == 0 && word >= PAGE_BYTES &&
+    return word >> INDEX_SHIFT == 0 && word >= LEAST_PAGE_BYTES &&
            regions[region % REGION_BITS / 8] >> region % 8 & 1 && objects_at(word);
 }
 
@@ -62,7 +63,7 @@ static bool is_in_object(uint64_t word)
  * memory sees no read. */
 static size_t copy_stack(uintptr_t stack, uint64_t *into)
 {
-    size_t bytes = STACK_WORDS * sizeof *into, below_thread = machine_thread_pointer() - stack;
+    size_t bytes = STACK_WORDS * sizeof *into, below_thread = handle_of_this_thread() - stack;
     struct iovec local = {into, below_thread < bytes ? below_thread : bytes};
     struct iovec remote = {(void *)stack, local.iov_len};
     long copied = SYSCALL(process_vm_readv, self.tid, &local, 1, &remote, 1, 0);
@@ -75,9 +76,11 @@ static void record_words(struct machine_caller caller, uint64_t *values)
     uint64_t *words = values + FIXED_VALUES;
     size_t copied = copy_stack(caller.stack, words), kept = 0;
     mark_new_objects();
-    for (size_t i = 0; i < copied && kept < WORD_LIMIT; i++)
-        if (words[i] - caller.stack < STACK_WORDS * sizeof *words || is_in_object(words[i]))
-            words[kept++] = i << INDEX_SHIFT | words[i];
+    for (size_t i = 0; i < copied && kept < WORD_LIMIT; i++) {
+        uint64_t word = machine_unsigned(words[i]);
+        if (word - caller.stack < STACK_WORDS * sizeof *words || is_in_object(word))
+            words[kept++] = i << INDEX_SHIFT | word;
+    }
     values[0] = caller.return_address;
     values[1] = caller.stack;
     values[2] = caller.frame - caller.stack < STACK_WORDS * sizeof *words ? caller.frame : 0;
@@ -93,7 +96,7 @@ OUT_OF_LINE void callers_record(void)
     for (struct room *room = rooms; room < rooms + ROOMS; room++) {
         if (__atomic_exchange_n(&room->taken, true, __ATOMIC_ACQUIRE))
             continue;
-        record_words(machine_caller_of_frame((const uintptr_t *)STACK_POINTER), room->values);
+        record_words(THIS_CALL, room->values);
         if (callers_add_script)
             callers_add_script(room->values, sizeof room->values);
         STORE(room->taken, false);

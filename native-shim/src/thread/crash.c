@@ -10,10 +10,11 @@ static const struct kernel_action fatal;
 
 void (*crash_add_frames)(int pid, int tid);
 
-/* Only words that an unwinder needs, so that none of the program's data reaches the log. */
-static bool is_worth_keeping(uint64_t word, uintptr_t stack)
+/* Only words that an unwinder needs, so that none of the program's data reaches the log; else 0. */
+static uint64_t kept_of(uint64_t word, uintptr_t stack)
 {
-    return word - stack < STACK_BYTES || objects_at(word);
+    word = machine_unsigned(word);
+    return word - stack < STACK_BYTES || objects_at(word) ? word : 0;
 }
 
 static void record_signal(int number, const siginfo_t *info, const ucontext_t *context)
@@ -23,14 +24,15 @@ static void record_signal(int number, const siginfo_t *info, const ucontext_t *c
     machine_registers(context, registers);
     uintptr_t stack = registers[MACHINE_STACK_REGISTER] & ~(uintptr_t)7;
     for (int i = 0; i < MACHINE_REGISTERS - 1; i++)
-        registers[i] = is_worth_keeping(registers[i], stack) ? registers[i] : 0;
+        registers[i] = kept_of(registers[i], stack);
     size_t count = 0;
     for (uintptr_t at = stack; at < stack + STACK_BYTES && count < 2UL * WORD_LIMIT; at += 8) {
-        if ((at == stack || at % PAGE_BYTES == 0) && !is_readable(at))
+        if ((at == stack || at % LEAST_PAGE_BYTES == 0) && !is_readable(at))
             break;
-        if (is_worth_keeping(*(const uint64_t *)at, stack)) {
+        uint64_t word = kept_of(*(const uint64_t *)at, stack);
+        if (word) {
             words[count++] = at;
-            words[count++] = *(const uint64_t *)at;
+            words[count++] = word;
         }
     }
     values[0] = number;
@@ -52,7 +54,7 @@ static void record_signal(int number, const siginfo_t *info, const ucontext_t *c
 static bool is_stray_step(const siginfo_t *info)
 {
     uint64_t tid = SYSCALL(gettid);
-    return (info->si_code == TRAP_TRACE || info->si_code == TRAP_BRKPT) && journal &&
+    return machine_is_step(info) && journal &&
            __atomic_compare_exchange_n(&journal->stepped, &tid, 0, false, __ATOMIC_ACQ_REL,
                                        __ATOMIC_ACQUIRE);
 }

@@ -25,7 +25,7 @@ EXPORT int versioned_cnd_init(cnd_t *condition)
     return REAL_NEWEST(cnd_init)(condition);
 }
 
-EXPORT_AS(versioned_condition_init, "pthread_cond_init@GLIBC_2.3.2");
+EXPORT_AS(versioned_condition_init, "pthread_cond_init@" GLIBC_CONDITIONS);
 EXPORT int versioned_condition_init(pthread_cond_t *condition, const pthread_condattr_t *attributes)
 {
     forget(condition);
@@ -33,7 +33,7 @@ EXPORT int versioned_condition_init(pthread_cond_t *condition, const pthread_con
 }
 
 /* C++ calls this one, and not the one above. */
-EXPORT_AS(versioned_condition_destroy, "pthread_cond_destroy@GLIBC_2.3.2");
+EXPORT_AS(versioned_condition_destroy, "pthread_cond_destroy@" GLIBC_CONDITIONS);
 EXPORT int versioned_condition_destroy(pthread_cond_t *condition)
 {
     forget(condition);

@@ -12,7 +12,7 @@ static void find_clock(void)
 {
     for (const struct link_map *map = glibc_first_map(); map && !journal_clock; map = map->l_next)
         if (!text_has(map->l_name, '/'))
-            journal_clock = (__typeof__(journal_clock))dynamic_address(map, "__vdso_clock_gettime");
+            journal_clock = (__typeof__(journal_clock))dynamic_address(map, MACHINE_VDSO_CLOCK);
 }
 
 static const char *const rank_variables[] = {RANK_VARIABLES};
@@ -59,7 +59,8 @@ static void start_process(void)
     find_clock();
     glibc_find_loader_locks();
     journal_admit_watcher();
-    SYSCALL(readlink, "/proc/self/exe", startup_executable, sizeof startup_executable - 1);
+    SYSCALL(readlinkat, AT_FDCWD, "/proc/self/exe", startup_executable,
+            sizeof startup_executable - 1);
     journal_append(
         self.pid, self.tid,
         &(struct event){KIND_PROCESS_START,

@@ -1,4 +1,5 @@
 #include "thread/thread.h"
+#include "glibc/handle.h"
 #include "thread/forcing.h"
 #include <sys/prctl.h>
 
@@ -13,7 +14,7 @@ void thread_record_start(const struct thread_origin *origin)
     journal_append(
         self.pid, self.tid,
         &(struct event){KIND_THREAD_START,
-                        VALUES(machine_thread_pointer(), PUBLISHED_STATE,
+                        VALUES(handle_of_this_thread(), PUBLISHED_STATE,
                                origin ? origin->routine : 0, origin ? origin->parent_tid : 0,
                                origin ? origin->parent_epoch : 0),
                         TEXTS(name)});

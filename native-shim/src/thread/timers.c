@@ -137,7 +137,7 @@ EXPORT int setitimer(__itimer_which_t which, const struct itimerval *setting,
 long timers_syscall(long number, long first, long second, long third, long fourth)
 {
     long result = REAL(syscall)(number, first, second, third, fourth);
-    if (number == SYS_alarm) {
+    if (machine_is_alarm_call(number)) {
         note(&initwatch_timers[ITIMER_REAL], 0, nanoseconds((unsigned)first, 0), 0);
     } else if (number == SYS_setitimer && result == 0) {
         note_set_interval_timer((int)first, (const struct itimerval *)second);
@@ -165,6 +165,8 @@ long timers_syscall(long number, long first, long second, long third, long fourt
         return 0;                                                                         \
     }
 
-TIMER_SETTIME(versioned_oldest_timer_settime, "@", "GLIBC_2.2.5")
-TIMER_SETTIME(versioned_older_timer_settime, "@@", "GLIBC_2.3.3")
+#if GLIBC_HAS_OLDER_VERSIONS
+TIMER_SETTIME(versioned_oldest_timer_settime, "@", GLIBC_FIRST)
+#endif
+TIMER_SETTIME(versioned_older_timer_settime, "@@", GLIBC_TIMERS)
 TIMER_SETTIME(versioned_timer_settime, "@", "GLIBC_2.34")

@@ -1,11 +1,24 @@
 /* Everything in C that is particular to x86-64. */
 #pragma once
-#include <elf.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <ucontext.h>
 
+#define MACHINE_NAME "x86-64"
 #define MACHINE_VALGRIND_SUFFIX "-amd64-linux"
+#define MACHINE_VDSO_CLOCK "__vdso_clock_gettime"
+
+/* The versions in which these functions last changed. */
+#define GLIBC_FIRST "GLIBC_2.2.5"
+#define GLIBC_CONDITIONS "GLIBC_2.3.2"
+#define GLIBC_TIMED_JOINS "GLIBC_2.3.3"
+#define GLIBC_TIMERS "GLIBC_2.3.3"
+#define GLIBC_SPAWN "GLIBC_2.15"
+#define GLIBC_HAS_OLDER_VERSIONS 1
+
+#define MACHINE_FRAME_MARK ((uintptr_t)__builtin_frame_address(0))
+#define MACHINE_ALIGNS_STACK __attribute__((force_align_arg_pointer))
+/* Code calls __tls_get_addr itself. */
+#define MACHINE_DESCRIPTOR_FRAME NULL
+#define MACHINE_CALL_AS_SLOT(function, slot, a, b, c, d) \
+    ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t))(function))(a, b, c, d)
 
 enum {
     MACHINE_ELF = EM_X86_64,
@@ -14,6 +27,7 @@ enum {
     MACHINE_DATA_POINTER = R_X86_64_64,
     MACHINE_REGISTERS = 17,
     MACHINE_STACK_REGISTER = 7,
+    MACHINE_HANDLE_IS_THREAD_POINTER = true,
 };
 
 static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -28,7 +42,11 @@ static inline long machine_syscall(long number, long a, long b, long c, long d, 
     return number;
 }
 
-/* The thread pointer, which is also the thread's pthread_t. */
+static inline bool machine_is_alarm_call(long number)
+{
+    return number == SYS_alarm;
+}
+
 static inline uintptr_t machine_thread_pointer(void)
 {
     uintptr_t pointer = 0;
@@ -36,17 +54,16 @@ static inline uintptr_t machine_thread_pointer(void)
     return pointer;
 }
 
-/* Enough to unwind a stack from a call. */
-struct machine_caller {
-    uintptr_t return_address, stack, frame;
-};
-
-static inline struct machine_caller machine_caller_of_frame(const uintptr_t *frame)
+static inline const uintptr_t *machine_tls_vector(void)
 {
-    return (struct machine_caller){frame[1], (uintptr_t)(frame + 2), frame[0]};
+    return ((const uintptr_t **)machine_thread_pointer())[1];
 }
 
-/* Adds one, and leaves the sum in no register. */
+static inline uintptr_t machine_unsigned(uintptr_t word)
+{
+    return word;
+}
+
 static inline void machine_count(uint64_t *counter)
 {
     __asm__ volatile("incq %0" : "+m"(*counter) : : "cc", "memory");
@@ -76,7 +93,12 @@ static inline bool machine_has_shadow_stack(void)
     return pointer;
 }
 
-/* A return instruction in the first bytes of a function, or 0. */
+static inline uintptr_t machine_place_of_return(uintptr_t seen_at, bool (*is_readable)(uintptr_t))
+{
+    (void)is_readable;
+    return seen_at;
+}
+
 static inline uintptr_t machine_find_return(uintptr_t function)
 {
     for (uintptr_t at = function; at < function + 16; at++)
@@ -85,20 +107,13 @@ static inline uintptr_t machine_find_return(uintptr_t function)
     return 0;
 }
 
-/* Whether the code behind an unbound slot knows which function it stands for. mold's is told so in
- * a register, which no C function keeps. */
-static inline bool machine_stub_names_its_function(uintptr_t stub)
+/* mold's stub is told its function in a register, which no C function keeps. */
+static inline bool machine_can_call_stub(uintptr_t stub)
 {
     const uint8_t *at = (const uint8_t *)stub;
     return at[at[0] == 0xf3 ? 4 : 0] == 0x68; /* push, perhaps after endbr64 */
 }
 
-/* A call that a function makes at once, with its own return address `depth` bytes further up. */
-struct machine_first_call {
-    uintptr_t site, depth;
-};
-
-/* Zeros unless only pushes and frame set-up come before the call. */
 static inline struct machine_first_call machine_first_call_of(uintptr_t function)
 {
     uintptr_t depth = 0;
@@ -119,7 +134,6 @@ static inline struct machine_first_call machine_first_call_of(uintptr_t function
     return (struct machine_first_call){0, 0};
 }
 
-/* In DWARF's numbering, with the program counter last. */
 static inline void machine_registers(const ucontext_t *context, uint64_t *into)
 {
     static const uint8_t order[MACHINE_REGISTERS] = {
@@ -129,6 +143,7 @@ static inline void machine_registers(const ucontext_t *context, uint64_t *into)
         into[i] = context->uc_mcontext.gregs[order[i]];
 }
 
-/* Calls function(first, second) so that its return address is `return_instruction`. */
-void *machine_call_from(const void *first, const void *second, uintptr_t function,
-                        uintptr_t return_instruction);
+static inline bool machine_is_step(const siginfo_t *info)
+{
+    return info->si_code == TRAP_TRACE || info->si_code == TRAP_BRKPT;
+}

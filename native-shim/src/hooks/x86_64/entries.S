@@ -1,5 +1,5 @@
 /* Entry points that C cannot write, because the caller's return address or registers must stay. */
-#include "arch/x86_64/thunks.h"
+#include "arch/thunks.h"
 
     .text
 
@@ -28,14 +28,7 @@
     .size \name, . - \name
 .endm
 
-    routed dlopen, route_dlopen
-    routed dlmopen, route_dlmopen
-    routed dlsym, route_dlsym
-    routed dlvsym, route_dlvsym
-    routed prctl, route_prctl
-    routed syscall, route_syscall
-    routed dl_iterate_phdr, route_dl_iterate_phdr
-    routed __gmon_start__, route_gmon_start
+#include "hooks/routed.def"
 
 .macro thunks name, count, handler, index_register
     .globl \name

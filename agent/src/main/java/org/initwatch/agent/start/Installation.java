@@ -1,5 +1,7 @@
 package org.initwatch.agent.start;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -29,10 +31,6 @@ public final class Installation {
   }
 
   public static Installation inNewFolder() {
-    if (!"amd64".equals(System.getProperty("os.arch"))
-        || !"Linux".equals(System.getProperty("os.name"))) {
-      throw new IllegalStateException("it runs on x86-64 Linux only");
-    }
     File temporary = new File(System.getProperty("java.io.tmpdir")).getAbsoluteFile();
     while (true) {
       File home = new File(temporary, "initwatch-agent-" + Long.toHexString(System.nanoTime()));
@@ -65,6 +63,7 @@ public final class Installation {
   }
 
   public void unpack(ZipFile jar) throws IOException {
+    requirePlatformOf(jar);
     for (String part : List.of(LAUNCHER, LIBRARY, ANALYZER)) {
       File file = new File(home, part);
       file.getParentFile().mkdir();
@@ -74,6 +73,17 @@ public final class Installation {
       }
     }
     new File(home, LAUNCHER).setExecutable(true);
+  }
+
+  private static void requirePlatformOf(ZipFile jar) throws IOException {
+    String here = System.getProperty("os.name") + " " + System.getProperty("os.arch");
+    try (InputStream in = jar.getInputStream(jar.getEntry(PACKED + "platform"))) {
+      String built = new String(in.readAllBytes(), UTF_8).strip();
+      if (!built.equals(here)) {
+        throw new IllegalStateException(
+            "this jar was built for " + built + ", and this is " + here);
+      }
+    }
   }
 
   public void remove() {
