@@ -114,7 +114,7 @@ class ArchitectureTest {
   void probesSeeOnlyAViewOfAProcess() {
     forbid(
         noClasses().that().resideInAnyPackage(packages("runtime", "probe")),
-        packages("process.live", "process.x86"));
+        packages("process.live", "process.machine", "process.x86", "process.arm"));
   }
 
   @Test

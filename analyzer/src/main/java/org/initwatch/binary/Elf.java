@@ -5,6 +5,7 @@ final class Elf {
   static final long MAGIC = 0x464c457f;
   static final int EI_CLASS = 4;
   static final int ELFCLASS64 = 2;
+  static final int E_MACHINE = 18;
   static final int E_PHOFF = 32;
   static final int E_SHOFF = 40;
   static final int E_PHNUM = 56;

@@ -129,6 +129,11 @@ public final class ElfFile {
     return bytes.u32(0) == Elf.MAGIC && bytes.u8(Elf.EI_CLASS) == Elf.ELFCLASS64;
   }
 
+  /** Empty for a processor that initwatch does not know. */
+  public Optional<Processor> processor() {
+    return Processor.ofElfMachine(bytes.u16(Elf.E_MACHINE));
+  }
+
   public List<Segment> segments() {
     return Collections.unmodifiableList(segments);
   }

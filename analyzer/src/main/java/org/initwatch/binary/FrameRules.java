@@ -34,6 +34,7 @@ public final class FrameRules {
   private Rule[] rules = new Rule[COLUMNS + 1];
   private Rule[] initial = rules;
   private long functionStart;
+  private long functionBytes;
   private int returnColumn;
   private boolean signalFrame;
   private long codeFactor;
@@ -56,9 +57,8 @@ public final class FrameRules {
     long end = cursor.u32() + cursor.offset;
     frame.readCommonEntry(new DwarfCursor(elf, cursor.address() - cursor.u32()));
     frame.functionStart = cursor.pointer(frame.pointerEncoding);
-    if (Long.compareUnsigned(
-            address - frame.functionStart, cursor.pointer(frame.pointerEncoding & 0x0f))
-        >= 0) {
+    frame.functionBytes = cursor.pointer(frame.pointerEncoding & 0x0f);
+    if (Long.compareUnsigned(address - frame.functionStart, frame.functionBytes) >= 0) {
       return null;
     }
     long skipped = frame.hasAugmentationData ? cursor.unsigned() : 0;
@@ -83,6 +83,10 @@ public final class FrameRules {
 
   public long functionStart() {
     return functionStart;
+  }
+
+  public long functionEnd() {
+    return functionStart + functionBytes;
   }
 
   /** Whether the "caller" was interrupted, so that its address is not a return address. */
@@ -177,6 +181,8 @@ public final class FrameRules {
         case 0x16 -> set(cursor.unsigned(), expression(cursor, false));
         case 0x2e -> cursor.unsigned();
         case 0x00 -> {}
+        // Arm signs its return address from here on, or stops to. Stripping does for both.
+        case 0x2c, 0x2d -> {}
         default -> {
           rules[COLUMNS] = UNKNOWN;
           return;

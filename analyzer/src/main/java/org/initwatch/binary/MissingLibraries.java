@@ -22,14 +22,6 @@ import org.initwatch.model.Names;
 
 /** Finds what the loader would not, by searching as it does. No code of the program runs. */
 public final class MissingLibraries {
-  private static final List<String> SYSTEM_FOLDERS =
-      List.of(
-          "/lib/x86_64-linux-gnu",
-          "/usr/lib/x86_64-linux-gnu",
-          "/lib64",
-          "/usr/lib64",
-          "/lib",
-          "/usr/lib");
   private static final Pattern CACHED_PATH = Pattern.compile("/[^\\x00]+");
 
   private final List<String> libraryPath;
@@ -83,18 +75,23 @@ public final class MissingLibraries {
               by.elf.runPath().isEmpty() ? rpath : List.<String>of(),
               libraryPath,
               expand(by.elf.runPath(), by.path),
-              SYSTEM_FOLDERS)
+              systemFolders(by.elf))
           .flatMap(List::stream)
           .forEach(folder -> candidates.add(workingFolder.resolve(folder).resolve(name)));
       candidates.add(cache.getOrDefault(name, Path.of("/")));
     }
     for (Path candidate : candidates) {
       ElfFile elf = ElfFile.open(candidate);
-      if (elf != null) {
+      if (elf != null && elf.processor().equals(by.elf.processor())) {
         return Optional.of(new Needing(candidate.normalize(), elf, rpath));
       }
     }
     return Optional.empty();
+  }
+
+  private static List<String> systemFolders(ElfFile object) {
+    String own = object.processor().map(Processor::libraryFolder).orElse("");
+    return List.of("/lib/" + own, "/usr/lib/" + own, "/lib64", "/usr/lib64", "/lib", "/usr/lib");
   }
 
   private static List<String> expand(List<String> lists, Path object) {

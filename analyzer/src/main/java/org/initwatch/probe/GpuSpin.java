@@ -90,8 +90,9 @@ final class GpuSpin {
         : 0;
   }
 
-  private static boolean isInDriver(ProbedProcess process, long address) {
-    Mappings.Mapping code = process.mappings().at(address);
+  private static boolean isInDriver(ProbedProcess process, long word) {
+    Mappings.Mapping code =
+        process.mappings().at(process.architecture().withoutSignature(process, word));
     return code != null && code.isExecutable() && Runtimes.isGpuDriver(code.pathWhenMapped());
   }
 

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Loop {
   private static final int STEP_LIMIT = 1000;
+  private static final String CANNOT_STEP_EXCLUSIVES =
+      "a thread that may be spinning uses Arm's exclusive stores, which cannot be stepped through, so it is never called deadlocked. Use --stall-after, or build it with -moutline-atomics.";
 
   private final ProbedProcess process;
   private final Set<Tracer.Stop> states = new HashSet<>();
@@ -63,9 +65,13 @@ final class Loop {
     }
     yields |= isYield;
     swaps |= next == Architecture.Instruction.ATOMIC_UPDATE;
+    if (next == Architecture.Instruction.EXCLUSIVE_STORE) {
+      process.noteLimit(CANNOT_STEP_EXCLUSIVES);
+    }
     isOpen =
         (entersKernel && !isYield)
             || next == Architecture.Instruction.UNSAFE_TO_STEP
+            || next == Architecture.Instruction.EXCLUSIVE_STORE
             || looksOutside(process, stop)
             || leavesLibrary(stop);
     repeats = !isOpen && !states.add(stop);
@@ -95,7 +101,7 @@ final class Loop {
   }
 
   private static boolean isSharedWithOthers(ProbedProcess process, long address) {
-    Mappings.Mapping mapping = process.mappings().at(address);
+    Mappings.Mapping mapping = process.mappings().at(process.architecture().withoutTag(address));
     return mapping != null
         && mapping.isShared()
         && !Names.fileName(mapping.path()).startsWith(Journal.FILE_NAME);

@@ -64,7 +64,12 @@ final class LoopMemory {
       add(outermost - RED_ZONE, RED_ZONE);
     }
     Set<Long> pages = new TreeSet<>();
-    states.forEach(stop -> stop.registers().values().forEach(value -> pages.add(value & -PAGE)));
+    states.forEach(
+        stop ->
+            stop.registers()
+                .values()
+                .map(process.architecture()::withoutTag)
+                .forEach(value -> pages.add(value & -PAGE)));
     for (long page : pages) {
       Mappings.Mapping mapping = process.mappings().at(page);
       if (mapping != null

@@ -209,9 +209,7 @@ final class Progress {
   }
 
   private String nameOf(@Nullable SystemCall call) {
-    return call == null
-        ? ""
-        : Objects.requireNonNullElse(view.architecture().nameOfCall(call.number()), "");
+    return call == null ? "" : Objects.requireNonNullElse(view.architecture().nameOf(call), "");
   }
 
   private static boolean computes(Work done, long nanos) {

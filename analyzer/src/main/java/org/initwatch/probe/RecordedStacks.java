@@ -2,14 +2,17 @@ package org.initwatch.probe;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.initwatch.binary.ElfFile;
 import org.initwatch.binary.LoadedObject;
+import org.initwatch.binary.Processor;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Language;
@@ -28,14 +31,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Unwinds the stacks that threads left in the journal, as they died or made a request. */
 public final class RecordedStacks implements AutoCloseable {
-  private final Architecture architecture;
+  private final Function<Processor, Architecture> architectures;
   private final ElfFiles files;
   private final Symbolizer symbolizer = new Symbolizer();
   private final Map<Library, LoadedObject> objects = new HashMap<>();
   private final Map<Frame, Frame> enriched = new HashMap<>();
 
-  public RecordedStacks(Architecture architecture, ElfFiles files) {
-    this.architecture = architecture;
+  public RecordedStacks(Function<Processor, Architecture> architectures, ElfFiles files) {
+    this.architectures = architectures;
     this.files = files;
   }
 
@@ -44,14 +47,17 @@ public final class RecordedStacks implements AutoCloseable {
     for (int i = 0; i + 1 < signal.stackWords().size(); i += 2) {
       words.put(signal.stackWords().get(i), signal.stackWords().get(i + 1));
     }
-    Recorded space = new Recorded(image::libraryAt, words);
+    Architecture architecture = architectureOf(image);
+    Recorded space = new Recorded(architecture, image::libraryAt, words);
     return space.enrich(
         new Unwinder(space).unwind(architecture.newRegisters().withAll(signal.registers())));
   }
 
   public List<Frame> of(ProcessImage image, Callers callers) {
+    Architecture architecture = architectureOf(image);
     Recorded space =
-        new Recorded(address -> image.libraryAt(address, callers.time()), callers.words());
+        new Recorded(
+            architecture, address -> image.libraryAt(address, callers.time()), callers.words());
     Registers start =
         architecture
             .newRegisters()
@@ -68,6 +74,18 @@ public final class RecordedStacks implements AutoCloseable {
       addConstructor(frames, constructed, callers.constructor());
     }
     return space.enrich(frames);
+  }
+
+  // The journal may come from another machine, and only the loader's name tells its processor.
+  private Architecture architectureOf(ProcessImage image) {
+    return architectures.apply(
+        Arrays.stream(Processor.values())
+            .filter(
+                each ->
+                    image.mapped().stream()
+                        .anyMatch(library -> Names.fileName(library.path()).equals(each.loader())))
+            .findFirst()
+            .orElse(Processor.X86_64));
   }
 
   /** One that ends in a call has left the stack by then. */
@@ -103,11 +121,16 @@ public final class RecordedStacks implements AutoCloseable {
   }
 
   private final class Recorded implements AddressSpace {
+    private final Architecture architecture;
     private final LongFunction<@Nullable Library> libraries;
     private final Map<Long, Long> words;
     private final Map<String, LoadedObject> byPath = new HashMap<>();
 
-    Recorded(LongFunction<@Nullable Library> libraries, Map<Long, Long> words) {
+    Recorded(
+        Architecture architecture,
+        LongFunction<@Nullable Library> libraries,
+        Map<Long, Long> words) {
+      this.architecture = architecture;
       this.libraries = libraries;
       this.words = words;
     }

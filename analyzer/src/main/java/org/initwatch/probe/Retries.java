@@ -34,7 +34,7 @@ final class Retries {
   private static final Pattern PATH_FIRST =
       Pattern.compile("open|creat|l?stat|access|mkdir|readlink");
   private static final Pattern PATH_SECOND =
-      Pattern.compile("openat|mkdirat|fstatat|statx|faccessat2?");
+      Pattern.compile("openat|mkdirat|readlinkat|fstatat|statx|faccessat2?");
   private static final Pattern WAITS =
       Pattern.compile(".*(sleep|select|poll).*|futex|restart_syscall");
   private static final Map<Long, String> ERRORS =
@@ -93,7 +93,7 @@ final class Retries {
   /** How long its nap lasts, or has yet to; -1 if it is in none, or in a long one. */
   private long napOf(Sighting sighting) {
     SystemCall call = sighting.call();
-    String name = call == null ? null : view.architecture().nameOfCall(call.number());
+    String name = call == null ? null : view.architecture().nameOf(call);
     long limit =
         call != null && name != null && Sleeps.isNap(name, call)
             ? Sleeps.limitOf(name, call, process.memory(), view.nanoTime())

@@ -204,7 +204,7 @@ final class SleepingThreads {
 
   private String nameOf(SystemCall call) {
     return Objects.requireNonNullElse(
-        view.architecture().nameOfCall(call.number()),
+        view.architecture().nameOf(call),
         call.number() < 0 ? "the kernel" : "system call " + call.number());
   }
 

@@ -100,7 +100,8 @@ final class ThreadSigns implements Stillness.Signs {
     for (Range range : stack()) {
       ByteBuffer words = process.memory().upTo(range.start, range.length);
       for (int at = 0; at + 8 <= words.limit(); at += 8) {
-        if (process.isCode(words.getLong(at)) && followsYield(words.getLong(at))) {
+        long word = process.architecture().withoutSignature(process, words.getLong(at));
+        if (process.isCode(word) && followsYield(word)) {
           return true;
         }
       }

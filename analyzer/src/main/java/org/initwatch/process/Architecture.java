@@ -2,6 +2,7 @@ package org.initwatch.process;
 
 import java.util.List;
 import java.util.OptionalLong;
+import org.initwatch.binary.Processor;
 import org.jspecify.annotations.Nullable;
 
 /** All that the probes know of a processor and its calling convention. */
@@ -13,8 +14,9 @@ public interface Architecture {
     /** The program could tell from it that it is being stepped, or be hurt; or it is unreadable. */
     UNSAFE_TO_STEP,
     ATOMIC_UPDATE,
-    JUMP_TO_ITSELF,
-    RETURN
+    /** It fails whenever it is stepped, so that the steps show a loop that is not there. */
+    EXCLUSIVE_STORE,
+    JUMP_TO_ITSELF
   }
 
   /**
@@ -22,7 +24,7 @@ public interface Architecture {
    *
    * @param dwarfOrder those of the registers, in DWARF's numbering
    * @param arguments those of a system call
-   * @param stepFlag the bit in {@code flags} by which a program steps itself
+   * @param stepFlag the bit in {@code flags} by which a program steps itself, if it can
    * @param vectorWords how much of the floating-point state is registers
    */
   record TracedRegisters(
@@ -35,17 +37,37 @@ public interface Architecture {
       long stepFlag,
       int vectorWords) {}
 
+  Processor processor();
+
   /** A set in which no register is known yet. */
   Registers newRegisters();
 
   TracedRegisters tracedRegisters();
 
-  SystemCall.Kind kindOfCall(long number);
+  CallTable calls();
 
-  long numberOf(SystemCall.Kind kind);
+  default SystemCall.Kind kindOfCall(long number) {
+    return calls().kindOf(number);
+  }
+
+  /** The same where the six arguments are known too. */
+  default SystemCall.Kind kindOfCall(long number, List<Long> arguments) {
+    return kindOfCall(number);
+  }
+
+  default long numberOf(SystemCall.Kind kind) {
+    return calls().numberOf(kind);
+  }
 
   /** Null for a call that threads seldom sleep in or repeat. */
-  @Nullable String nameOfCall(long number);
+  default @Nullable String nameOfCall(long number) {
+    return calls().nameOf(number);
+  }
+
+  /** The same, but {@code pause} for a poll that stands in for it. */
+  default @Nullable String nameOf(SystemCall call) {
+    return call.kind() == kindOfCall(call.number()) ? nameOfCall(call.number()) : "pause";
+  }
 
   /** The call that a thread at a system call instruction is about to make. */
   SystemCall.Kind callAboutToBeMade(Registers registers);
@@ -67,17 +89,53 @@ public interface Architecture {
   /** Whether the code just before a call makes this small number its first argument. */
   boolean passesNumber(Memory memory, long returnAddress, long number);
 
-  /** The caller of a function that has not touched the stack. */
-  @Nullable Registers callerAtEntry(Memory memory, Registers registers);
+  /** A return address as it was before a function signed it. */
+  default long withoutSignature(AddressSpace space, long returnAddress) {
+    return returnAddress;
+  }
 
-  @Nullable Registers callerByFramePointer(Memory memory, Registers registers);
+  /** A pointer to data, without the bits that the processor ignores. */
+  default long withoutTag(long pointer) {
+    return pointer;
+  }
+
+  /** Whether this is in a stub of the linker's that has no frame rules and touches no stack. */
+  default boolean isInStub(Memory memory, long address) {
+    return false;
+  }
+
+  /** The caller of a function that has not touched the stack. */
+  @Nullable Registers callerAtEntry(AddressSpace space, Registers registers);
+
+  /** Null unless this is the instruction that the shim borrows to return from {@code dlsym}. */
+  @Nullable Registers callerOfBorrowedReturn(AddressSpace space, Registers registers);
+
+  @Nullable Registers callerByFramePointer(AddressSpace space, Registers registers);
+
+  /** What a signal interrupted, if a handler returns here and no frame rules say so. */
+  default @Nullable Registers interruptedBySignal(Memory memory, Registers registers) {
+    return null;
+  }
 
   /** Searches the stack for the frame pointer of a function, when it is not known. */
   OptionalLong guessFramePointer(AddressSpace space, Registers registers, long function);
 
+  /**
+   * Searches for the caller of a function whose return address is in a register that is not known.
+   */
+  default @Nullable Registers guessCallerOfLeaf(AddressSpace space, long stack, long function) {
+    return null;
+  }
+
+  Valgrind valgrind();
+
   /** Whether an executable is an emulator, which loads the program and keeps its registers. */
-  boolean isEmulator(String executable);
+  default boolean isEmulator(String executable) {
+    return executable.endsWith(valgrind().toolSuffix());
+  }
 
   /** The program's registers in a system call that an emulator makes for it. */
-  @Nullable Registers emulatedRegisters(Memory memory, SystemCall call);
+  default @Nullable Registers emulatedRegisters(Memory memory, SystemCall call) {
+    return valgrind().programRegisters(memory, call, newRegisters());
+  }
 }

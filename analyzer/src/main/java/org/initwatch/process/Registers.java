@@ -13,6 +13,8 @@ public final class Registers {
   /** An architecture's numbers for those that unwinding needs, and how many it has. */
   public record Numbering(int count, int framePointer, int stackPointer, int pc) {}
 
+  private static final int FRAME_BYTES_LIMIT = 1 << 20;
+
   private final Numbering numbering;
   private final long[] values;
   private long known;
@@ -51,6 +53,33 @@ public final class Registers {
 
   public Registers at(long stack, long pc) {
     return with(numbering.stackPointer, stack).with(numbering.pc, pc);
+  }
+
+  /** The same where the stack pointer is only known to be no lower. */
+  public Registers above(long stack, long pc) {
+    Registers copy = at(stack, pc);
+    copy.known &= ~(1L << numbering.stackPointer);
+    return copy;
+  }
+
+  public boolean isStackExact() {
+    return get(numbering.stackPointer).isPresent();
+  }
+
+  /** The frame pointer and return address that the frame pointer leads to, with the stack above. */
+  public @Nullable Registers throughFrameRecord(Memory memory) {
+    long frame = framePointer().orElse(0);
+    if (frame < stack() || frame - stack() > FRAME_BYTES_LIMIT) {
+      return null;
+    }
+    return memory
+        .tryBytes(frame, 16)
+        .map(
+            saved ->
+                new Registers(numbering)
+                    .at(frame + 16, saved.getLong(8))
+                    .withFramePointer(saved.getLong(0)))
+        .orElse(null);
   }
 
   public Registers withFramePointer(long value) {

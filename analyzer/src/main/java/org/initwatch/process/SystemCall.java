@@ -27,6 +27,13 @@ public record SystemCall(long number, Kind kind, List<Long> arguments, long stac
     GET_ROBUST_LIST
   }
 
+  /** {@code arguments} are six, or none outside a call. */
+  public static SystemCall of(
+      Architecture architecture, long number, List<Long> arguments, long stack, long pc) {
+    return new SystemCall(
+        number, architecture.kindOfCall(number, arguments), List.copyOf(arguments), stack, pc);
+  }
+
   public boolean isFutexWait() {
     return kind == Kind.FUTEX
         && (operation() == FUTEX_WAIT || operation() == FUTEX_WAIT_BITSET || inheritsPriority());

@@ -29,7 +29,7 @@ public final class Unwinder {
    */
   public List<Frame> unwind(Registers start) {
     // A call through a null or wild pointer leaves a return address and nothing else.
-    Registers first = space.isCode(start.pc()) ? start : architecture.callerAtEntry(memory, start);
+    Registers first = space.isCode(start.pc()) ? start : architecture.callerAtEntry(space, start);
     return unwind(first, true);
   }
 
@@ -47,24 +47,24 @@ public final class Unwinder {
       long pc = registers.pc() - (interrupted ? 0 : 1);
       LoadedObject object = space.objectAt(pc);
       FrameRules rules = object == null ? null : FrameRules.at(object.elf(), pc - object.base());
+      Registers beforeSignal = architecture.interruptedBySignal(memory, registers);
+      boolean isSignalFrame = beforeSignal != null || (rules != null && rules.isSignalFrame());
       // The shim returns from dlsym through a borrowed instruction, which is no frame.
-      boolean borrowed =
-          rules == null
-              && !interrupted
-              && architecture.instructionAt(memory, registers.pc())
-                  == Architecture.Instruction.RETURN;
-      if (!borrowed) {
-        frames.add(frame(object, rules, pc, registers, interrupted));
+      Registers borrower =
+          rules == null && !interrupted
+              ? architecture.callerOfBorrowedReturn(space, registers)
+              : null;
+      if (borrower == null) {
+        frames.add(frame(object, rules, pc, registers, interrupted, isSignalFrame));
       }
       Registers caller =
-          object != null && rules != null
-              ? byRules(rules, registers, object.base() + rules.functionStart())
-              : borrowed
-                  ? architecture.callerAtEntry(memory, registers)
-                  : architecture.callerByFramePointer(memory, registers);
-      interrupted = rules != null && rules.isSignalFrame();
-      registers =
-          caller != null && (interrupted || caller.stack() > registers.stack()) ? caller : null;
+          beforeSignal != null
+              ? beforeSignal
+              : borrower != null ? borrower : callerOf(object, rules, registers, interrupted);
+      // Where a call leaves its return address in a register, an innermost frame may be empty.
+      long lowest = registers.stack() + (interrupted ? 0 : 1);
+      registers = caller != null && (isSignalFrame || caller.stack() >= lowest) ? caller : null;
+      interrupted = isSignalFrame;
     }
     return frames;
   }
@@ -74,7 +74,8 @@ public final class Unwinder {
       @Nullable FrameRules rules,
       long pc,
       Registers registers,
-      boolean interrupted) {
+      boolean interrupted,
+      boolean isSignalFrame) {
     if (object == null) {
       return new Frame(Language.NATIVE, registers.stack(), "", pc, 0, "", "", "", 0);
     }
@@ -86,12 +87,25 @@ public final class Unwinder {
         object.path(),
         pc - object.base(),
         function,
-        rules != null && rules.isSignalFrame()
+        isSignalFrame
             ? Frame.SIGNAL_FRAME
             : object.nameAt(rules == null ? pc : object.base() + function),
         slot == 0 ? "" : object.elf().importAt(slot - object.base()),
         "",
         0);
+  }
+
+  private @Nullable Registers callerOf(
+      @Nullable LoadedObject object,
+      @Nullable FrameRules rules,
+      Registers registers,
+      boolean interrupted) {
+    if (object != null && rules != null) {
+      return byRules(rules, registers, object.base() + rules.functionStart());
+    }
+    return interrupted && architecture.isInStub(memory, registers.pc())
+        ? architecture.callerAtEntry(space, registers)
+        : architecture.callerByFramePointer(space, registers);
   }
 
   private @Nullable Registers byRules(FrameRules rules, Registers given, long function) {
@@ -102,10 +116,7 @@ public final class Unwinder {
             ? architecture.guessFramePointer(space, given, function)
             : OptionalLong.empty();
     Registers registers = guess.isPresent() ? given.withFramePointer(guess.getAsLong()) : given;
-    OptionalLong base =
-        baseRule.kind() == FrameRules.Kind.SAME
-            ? OptionalLong.empty()
-            : value(baseRule, 0, registers, 0);
+    OptionalLong base = baseOf(rules, registers);
     if (base.isEmpty()) {
       return null;
     }
@@ -114,7 +125,28 @@ public final class Unwinder {
             .newRegisters()
             .withEach(column -> value(rules.register(column), column, registers, base.getAsLong()));
     OptionalLong returnAddress = caller.get(rules.returnColumn());
-    return returnAddress.isEmpty() ? null : caller.at(base.getAsLong(), returnAddress.getAsLong());
+    if (returnAddress.isPresent()) {
+      return caller.at(
+          base.getAsLong(), architecture.withoutSignature(space, returnAddress.getAsLong()));
+    }
+    // Nor does /proc give the link register.
+    return rules.register(rules.returnColumn()).kind() == FrameRules.Kind.SAME
+        ? architecture.guessCallerOfLeaf(space, base.getAsLong(), function)
+        : null;
+  }
+
+  private OptionalLong baseOf(FrameRules rules, Registers registers) {
+    FrameRules.Rule saved = rules.register(registers.numbering().framePointer());
+    OptionalLong framePointer = registers.framePointer();
+    // A frame pointer points to where its function has saved the one before.
+    if (!registers.isStackExact()
+        && framePointer.isPresent()
+        && saved.kind() == FrameRules.Kind.AT_BASE) {
+      return OptionalLong.of(framePointer.getAsLong() - saved.offset());
+    }
+    return rules.base().kind() == FrameRules.Kind.SAME
+        ? OptionalLong.empty()
+        : value(rules.base(), 0, registers, 0);
   }
 
   private OptionalLong value(FrameRules.Rule rule, int column, Registers registers, long base) {

@@ -15,7 +15,7 @@ import org.initwatch.model.ProcessImage;
 import org.initwatch.model.Run;
 import org.initwatch.probe.RecordedStacks;
 import org.initwatch.probe.Symbolizer;
-import org.initwatch.process.live.LiveProcess;
+import org.initwatch.process.machine.Architectures;
 import org.initwatch.runtime.ElfFiles;
 import org.initwatch.runtime.Platforms;
 
@@ -50,7 +50,7 @@ final class Resolver {
           && image == run.image(image.pid())
           && image.crashStack().isEmpty()
           && (!image.openSpans(fatal.tid()).isEmpty() || mourned.contains(image.pid()))) {
-        try (RecordedStacks stacks = new RecordedStacks(LiveProcess.ARCHITECTURE, files)) {
+        try (RecordedStacks stacks = new RecordedStacks(Architectures::of, files)) {
           recording.add(
               image.pid(),
               new Event.CrashStack(stacks.of(image, (Event.FatalSignal) fatal.event())));
@@ -71,7 +71,7 @@ final class Resolver {
   private static boolean resolve(Unresolved wanted, Recording recording, ElfFiles files) {
     long before = recording.run().eventCount();
     try (Symbolizer symbolizer = new Symbolizer();
-        RecordedStacks stacks = new RecordedStacks(LiveProcess.ARCHITECTURE, files)) {
+        RecordedStacks stacks = new RecordedStacks(Architectures::of, files)) {
       for (Place place : wanted.places()) {
         LoadedObject object = files.of(Objects.requireNonNull(place.library()));
         if (object != null) {

@@ -6,7 +6,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.initwatch.binary.NativeLibraries;
-import org.initwatch.process.Architecture;
 import org.initwatch.process.Tracer;
 
 /**
@@ -17,15 +16,11 @@ final class CallTrace {
   /** The signal of a stop at a call. */
   static final int CALL_STOP = 0x85;
 
-  private static final Architecture.TracedRegisters LAYOUT =
-      LiveProcess.ARCHITECTURE.tracedRegisters();
-  private static final int PTRACE_GETREGS = 12;
   private static final int PTRACE_SYSCALL = 24;
   private static final int PTRACE_SETOPTIONS = 0x4200;
   private static final int PTRACE_INTERRUPT = 0x4207;
   private static final int PTRACE_O_TRACESYSGOOD = 1;
   private static final int WAIT_ALL_KINDS_NO_HANG = 0x40000001;
-  private static final int AT_ENTRY = -38;
   private static final int INTERRUPTED = -4;
   private static final long GRACE = 200_000_000;
 
@@ -41,13 +36,14 @@ final class CallTrace {
   private final NativeLibraries.C c;
   private final int tid;
   private final int[] status;
-  private final long[] registers = new long[LAYOUT.words()];
+  private final StoppedThread thread;
 
   /** {@code status} is kept as that of the thread's latest stop. */
   CallTrace(NativeLibraries.C c, int tid, int[] status) {
     this.c = c;
     this.tid = tid;
     this.status = status;
+    this.thread = StoppedThread.of(c, tid);
   }
 
   static boolean survivesStop(long call) {
@@ -74,15 +70,15 @@ final class CallTrace {
       if (!readCallStop()) {
         break;
       }
-      if (current < 0 && isAtEntry()) {
-        current = registers[LAYOUT.systemCall()];
-        arguments = LAYOUT.arguments().stream().map(index -> registers[index]).toList();
+      if (current < 0 && thread.isAtEntry()) {
+        current = thread.call();
+        arguments = thread.arguments();
         if (NOT_TRACED.matcher(nameOf(current)).matches()) {
           break;
         }
       } else {
         // A signal that the program ignores wakes a traced thread. The release mends that.
-        long result = registers[LAYOUT.result()];
+        long result = thread.result();
         if (result == INTERRUPTED
             || System.nanoTime() - end > 0
             || !goOn.test(new Tracer.MadeCall(nameOf(current), arguments, result))) {
@@ -97,17 +93,13 @@ final class CallTrace {
   /** If the thread has stopped at an entry, lets it go on to the exit, and says so. */
   boolean passEntry() {
     return readCallStop()
-        && isAtEntry()
-        && !NOT_TRACED.matcher(nameOf(registers[LAYOUT.systemCall()])).matches()
+        && thread.isAtEntry()
+        && !NOT_TRACED.matcher(nameOf(thread.call())).matches()
         && c.ptrace(PTRACE_SYSCALL, tid, 0, 0) == 0;
   }
 
   private boolean readCallStop() {
-    return status[0] == (CALL_STOP << 8 | 0x7f) && c.ptrace(PTRACE_GETREGS, tid, 0, registers) == 0;
-  }
-
-  private boolean isAtEntry() {
-    return registers[LAYOUT.result()] == AT_ENTRY;
+    return status[0] == (CALL_STOP << 8 | 0x7f) && thread.read();
   }
 
   private boolean awaitStop(long end) {

@@ -13,13 +13,13 @@ import org.initwatch.process.ThreadStatus;
 import org.initwatch.process.Tracer;
 import org.initwatch.process.Usage;
 import org.initwatch.process.Work;
-import org.initwatch.process.x86.X86;
+import org.initwatch.process.machine.Architectures;
 import org.jspecify.annotations.Nullable;
 
 /** A running process, seen through /proc. Nothing but its tracer disturbs it. */
 public final class LiveProcess implements ProcessView {
   /** That of this machine. */
-  public static final Architecture ARCHITECTURE = X86.ARCHITECTURE;
+  public static final Architecture ARCHITECTURE = Architectures.ofThisMachine();
 
   private static final int FORKED_WITHOUT_EXEC = 0x40;
   private static final long TICK_NANOS = 10_000_000;

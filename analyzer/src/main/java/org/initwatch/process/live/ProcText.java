@@ -51,12 +51,8 @@ final class ProcText {
       }
       int count = values.size() - 2;
       long number = count == 0 ? -1 : Long.parseLong(words[0]);
-      return new SystemCall(
-          number,
-          architecture.kindOfCall(number),
-          List.copyOf(values.subList(0, count)),
-          values.get(count),
-          values.get(count + 1));
+      return SystemCall.of(
+          architecture, number, values.subList(0, count), values.get(count), values.get(count + 1));
     } catch (NumberFormatException e) {
       return null;
     }

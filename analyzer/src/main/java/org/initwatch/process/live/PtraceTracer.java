@@ -1,7 +1,6 @@
 package org.initwatch.process.live;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +14,6 @@ import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.initwatch.binary.NativeLibraries;
 import org.initwatch.event.Signals;
-import org.initwatch.process.Architecture;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.ThreadStatus;
 import org.initwatch.process.Tracer;
@@ -31,13 +29,8 @@ public final class PtraceTracer implements Tracer {
 
   private static final String CONSEQUENCE =
       ", so a spinning thread cannot be told from a working one. ";
-  private static final Architecture.TracedRegisters LAYOUT =
-      LiveProcess.ARCHITECTURE.tracedRegisters();
-  private static final int PTRACE_POKEUSER = 6;
   private static final int PTRACE_CONT = 7;
   private static final int PTRACE_SINGLESTEP = 9;
-  private static final int PTRACE_GETREGS = 12;
-  private static final int PTRACE_GETFPREGS = 14;
   private static final int PTRACE_DETACH = 17;
   private static final int PTRACE_GETSIGINFO = 0x4202;
   private static final int PTRACE_SEIZE = 0x4206;
@@ -47,11 +40,8 @@ public final class PtraceTracer implements Tracer {
   private static final int WAIT_ALL_KINDS = 0x40000000;
   private static final int WAIT_NO_HANG = 1;
   private static final int EINTR = 4;
-  private static final int ERESTARTNOHAND = 514;
   private static final int SIGTRAP = 5;
   private static final long TRAP_BIT = Signals.of(SIGTRAP);
-  private static final int TRAP_BRKPT = 1;
-  private static final int TRAP_TRACE = 2;
   private static final long STOP_LIMIT_NANOS = 500_000_000;
 
   /** Threads that are still traced: slow to stop, or kept stopped until they are killed. */
@@ -130,6 +120,7 @@ public final class PtraceTracer implements Tracer {
     }
     // A function is linked at its first call, which must not come after the check.
     c.ptrace(PTRACE_INTERRUPT, 0, 0, 0);
+    Held held = new Held(c, tid);
     if (!isSafe.getAsBoolean()) {
       return;
     }
@@ -141,7 +132,6 @@ public final class PtraceTracer implements Tracer {
     }
     c.ptrace(PTRACE_INTERRUPT, tid, 0, 0);
     refusal = ""; // A sampling profiler holds a thread only now and then.
-    Held held = new Held(c, tid);
     long start = System.nanoTime();
     int waited;
     while ((waited = held.await(WAIT_NO_HANG)) == 0) {
@@ -180,18 +170,22 @@ public final class PtraceTracer implements Tracer {
     private final NativeLibraries.C c;
     private final int tid;
     private final int[] status = new int[1];
-    private final long[] general = new long[LAYOUT.words()];
+    private final StoppedThread thread;
     private boolean wasStepped;
+    private boolean isAtOurTrap;
     private boolean staysStopped;
     private boolean isUnderWay;
 
     Held(NativeLibraries.C c, int tid) {
       this.c = c;
       this.tid = tid;
+      this.thread = StoppedThread.of(c, tid);
     }
 
     int await(int options) {
-      return c.waitpid(tid, status, WAIT_ALL_KINDS | options);
+      int waited = c.waitpid(tid, status, WAIT_ALL_KINDS | options);
+      isAtOurTrap = isOurStep();
+      return waited;
     }
 
     void useAndRelease(Consumer<Held> use) {
@@ -210,7 +204,7 @@ public final class PtraceTracer implements Tracer {
               PTRACE_DETACH,
               tid,
               0,
-              isEvent() || isOurStep() || signal() == CallTrace.CALL_STOP ? 0 : signal());
+              isEvent() || isAtOurTrap || signal() == CallTrace.CALL_STOP ? 0 : signal());
         }
       }
     }
@@ -224,7 +218,7 @@ public final class PtraceTracer implements Tracer {
 
     void followCalls(boolean isDoomed, long nanos, Predicate<MadeCall> goOn) {
       boolean isPlainStop = read() != null && isEvent() && signal() == SIGTRAP;
-      boolean isWhole = CallTrace.survivesStop(general[LAYOUT.systemCall()]);
+      boolean isWhole = CallTrace.survivesStop(thread.call());
       staysStopped = isDoomed && !isWhole;
       if (isPlainStop && isWhole) {
         isUnderWay = !new CallTrace(c, tid, status).follow(nanos, goOn);
@@ -243,7 +237,7 @@ public final class PtraceTracer implements Tracer {
       if (first == null
           || !isEvent()
           || signal() != SIGTRAP
-          || (general[LAYOUT.flags()] & LAYOUT.stepFlag()) != 0
+          || thread.stepsItself()
           || ((signals.ignoredSignals() | signals.pendingSignals()) & TRAP_BIT) != 0
           || !goOn.test(first)) {
         return;
@@ -280,7 +274,7 @@ public final class PtraceTracer implements Tracer {
         }
         return null;
       }
-      return isOurStep() ? read() : null;
+      return isAtOurTrap ? read() : null;
     }
 
     private boolean setMask(long mask) {
@@ -308,31 +302,25 @@ public final class PtraceTracer implements Tracer {
           && !isEvent()
           && signal() == SIGTRAP
           && c.ptrace(PTRACE_GETSIGINFO, tid, 0, info) == 0
-          && ((int) info[1] == TRAP_TRACE || (int) info[1] == TRAP_BRKPT);
+          && thread.isTrapOfStep(info);
     }
 
     private @Nullable Stop read() {
-      long[] vectors = new long[64];
-      if (!isStopped() || c.ptrace(PTRACE_GETREGS, tid, 0, general) != 0) {
+      if (!isStopped() || !thread.read()) {
         return null;
       }
-      SystemCall.Kind call = LiveProcess.ARCHITECTURE.kindOfCall(general[LAYOUT.systemCall()]);
+      Stop stop = thread.asStop();
       // epoll_wait and a few others fail when stopped. This makes the kernel try them again,
       // unless a signal handler runs, in which case they would have failed anyway. close has
       // released its descriptor even when it says EINTR.
-      if (((isEvent() && signal() == SIGTRAP) || signal() == CallTrace.CALL_STOP)
-          && general[LAYOUT.result()] == -EINTR
-          && call != SystemCall.Kind.NONE
-          && call != SystemCall.Kind.CLOSE) {
-        c.ptrace(PTRACE_POKEUSER, tid, LAYOUT.result() * 8L, -ERESTARTNOHAND);
+      boolean isAtCallStop = signal() == CallTrace.CALL_STOP;
+      if (((isEvent() && signal() == SIGTRAP) || isAtCallStop)
+          && thread.result() == -EINTR
+          && stop.systemCall() != SystemCall.Kind.NONE
+          && stop.systemCall() != SystemCall.Kind.CLOSE) {
+        thread.restartCall(isAtCallStop);
       }
-      c.ptrace(PTRACE_GETFPREGS, tid, 0, vectors);
-      return new Stop(
-          LiveProcess.ARCHITECTURE
-              .newRegisters()
-              .withAll(LAYOUT.dwarfOrder().stream().map(index -> general[index]).toList()),
-          call,
-          Arrays.hashCode(Arrays.copyOf(vectors, LAYOUT.vectorWords())));
+      return stop;
     }
   }
 }

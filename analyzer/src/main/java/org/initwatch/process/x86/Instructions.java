@@ -27,8 +27,6 @@ final class Instructions {
       return Instruction.UNSAFE_TO_STEP;
     } else if (begins(code, 0, 0xeb, 0xfe)) {
       return Instruction.JUMP_TO_ITSELF;
-    } else if (begins(code, 0, 0xc3)) {
-      return Instruction.RETURN;
     }
     return byteAt(code, operation) == LOCK_PREFIX || isExchangeWithMemory(code, operation)
         ? Instruction.ATOMIC_UPDATE
@@ -38,6 +36,10 @@ final class Instructions {
   private static boolean isExchangeWithMemory(ByteBuffer code, int from) {
     int at = from + ((byteAt(code, from) & 0xf0) == 0x40 ? 1 : 0); // REX
     return (byteAt(code, at) & 0xfe) == 0x86 && (byteAt(code, at + 1) & 0xc0) != 0xc0;
+  }
+
+  static boolean isReturn(Memory memory, long address) {
+    return begins(memory.upTo(address, 1), 0, 0xc3);
   }
 
   static boolean isPause(Memory memory, long address) {

@@ -2,26 +2,25 @@ package org.initwatch.process.x86;
 
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
+import org.initwatch.binary.Processor;
 import org.initwatch.process.AddressSpace;
 import org.initwatch.process.Architecture;
+import org.initwatch.process.CallTable;
 import org.initwatch.process.Memory;
 import org.initwatch.process.Registers;
-import org.initwatch.process.SystemCall;
 import org.initwatch.process.SystemCall.Kind;
+import org.initwatch.process.Valgrind;
 import org.jspecify.annotations.Nullable;
 
 /** x86-64 under Linux and the System V calling convention. */
 public final class X86 implements Architecture {
   public static final Architecture ARCHITECTURE = new X86();
 
-  static final Registers.Numbering NUMBERING = new Registers.Numbering(17, 6, 7, 16);
-  static final int RAX = 0;
-  static final int RDI = 5;
-
+  private static final Registers.Numbering NUMBERING = new Registers.Numbering(17, 6, 7, 16);
+  private static final int RAX = 0;
+  private static final int RDI = 5;
   private static final int SCAN_BYTES = 32 << 10;
-  private static final int FRAME_BYTES_LIMIT = 1 << 20;
   private static final TracedRegisters TRACED =
       new TracedRegisters(
           27,
@@ -32,17 +31,19 @@ public final class X86 implements Architecture {
           18,
           0x100,
           52);
-  private static final Map<Long, Kind> KINDS =
-      Map.of(
-          3L, Kind.CLOSE,
-          24L, Kind.YIELD,
-          34L, Kind.PAUSE,
-          128L, Kind.AWAIT_SIGNAL,
-          130L, Kind.PAUSE,
-          202L, Kind.FUTEX,
-          274L, Kind.GET_ROBUST_LIST);
+  private static final Valgrind VALGRIND =
+      new Valgrind(
+          "-amd64-linux",
+          List.of(16, 32, 24, 40, 64, 72, 56, 48, 80, 88, 96, 104, 112, 120, 128, 136, 184),
+          RAX,
+          RDI);
 
   private X86() {}
+
+  @Override
+  public Processor processor() {
+    return Processor.X86_64;
+  }
 
   @Override
   public Registers newRegisters() {
@@ -55,21 +56,8 @@ public final class X86 implements Architecture {
   }
 
   @Override
-  public Kind kindOfCall(long number) {
-    return number < 0 ? Kind.NONE : KINDS.getOrDefault(number, Kind.OTHER);
-  }
-
-  @Override
-  public long numberOf(Kind kind) {
-    return KINDS.keySet().stream()
-        .filter(number -> KINDS.get(number) == kind)
-        .min(Long::compare)
-        .orElseThrow();
-  }
-
-  @Override
-  public @Nullable String nameOfCall(long number) {
-    return CallNames.of(number);
+  public CallTable calls() {
+    return CallNames.TABLE;
   }
 
   @Override
@@ -108,25 +96,24 @@ public final class X86 implements Architecture {
   }
 
   @Override
-  public @Nullable Registers callerAtEntry(Memory memory, Registers registers) {
-    return memory
+  public @Nullable Registers callerAtEntry(AddressSpace space, Registers registers) {
+    return space
+        .memory()
         .tryWord(registers.stack())
         .map(returnAddress -> registers.at(registers.stack() + Long.BYTES, returnAddress))
         .orElse(null);
   }
 
   @Override
-  public @Nullable Registers callerByFramePointer(Memory memory, Registers registers) {
-    long frame = registers.framePointer().orElse(0);
-    if (frame < registers.stack() || frame - registers.stack() > FRAME_BYTES_LIMIT) {
-      return null;
-    }
-    return memory
-        .tryBytes(frame, 16)
-        .map(
-            saved ->
-                newRegisters().at(frame + 16, saved.getLong(8)).withFramePointer(saved.getLong(0)))
-        .orElse(null);
+  public @Nullable Registers callerOfBorrowedReturn(AddressSpace space, Registers registers) {
+    return Instructions.isReturn(space.memory(), registers.pc())
+        ? callerAtEntry(space, registers)
+        : null;
+  }
+
+  @Override
+  public @Nullable Registers callerByFramePointer(AddressSpace space, Registers registers) {
+    return registers.throughFrameRecord(space.memory());
   }
 
   // It lies just below a return address whose call can lead to the function.
@@ -145,12 +132,7 @@ public final class X86 implements Architecture {
   }
 
   @Override
-  public boolean isEmulator(String executable) {
-    return Valgrind.isTool(executable);
-  }
-
-  @Override
-  public @Nullable Registers emulatedRegisters(Memory memory, SystemCall call) {
-    return Valgrind.programRegisters(memory, call);
+  public Valgrind valgrind() {
+    return VALGRIND;
   }
 }

@@ -101,6 +101,11 @@ final class Interpreters {
     return threads().stream().filter(thread -> thread.states().contains(state)).findFirst();
   }
 
+  /** That of the live thread with this {@code pthread_t}; otherwise zero or less. */
+  int idOfThread(long handle) {
+    return ThreadBlocks.on(process.architecture()).threadWith(memory, handle);
+  }
+
   private Map<Integer, PyThread> byTid() {
     if (threads == null) {
       Map<Integer, PyThread> found = new LinkedHashMap<>();
@@ -108,7 +113,7 @@ final class Interpreters {
           (state, recorded) -> {
             List<PyFrame> stack = framesOf(state);
             long handle = stack == null || stack.isEmpty() ? recorded : runnerOf(stack, recorded);
-            int tid = ThreadBlocks.threadWith(memory, handle);
+            int tid = idOfThread(handle);
             if (tid > 0) {
               found.merge(
                   tid, new PyThread(tid, handle, List.of(state), stack), Interpreters::join);

@@ -6,7 +6,6 @@ import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.runtime.cpython.Claims.Claim;
-import org.initwatch.runtime.glibc.ThreadBlocks;
 import org.jspecify.annotations.Nullable;
 
 /** Tells what a thread that sleeps inside the interpreter waits for, and who has that. */
@@ -136,7 +135,7 @@ final class PythonWaits {
 
   // A thread that C started may leave Python with a lock, and come back to release it.
   private PyThread threadWith(long handle) {
-    int tid = ThreadBlocks.threadWith(objects.memory(), handle);
+    int tid = python.idOfThread(handle);
     return python
         .withHandle(handle)
         .or(() -> fork.withHandle(handle).filter(lost -> tid <= 0))

@@ -95,6 +95,10 @@ public final class GlibcWaits {
 
   private Wait decode(int tid, SystemCall call, List<Frame> frames) {
     long word = call.futexAddress();
+    if (process.architecture().withoutTag(word) != word) {
+      process.noteLimit("a thread waits on a tagged pointer, whose lock cannot be followed on Arm");
+      return Wait.of(Wait.State.EXTERNAL, "a futex behind a tagged pointer");
+    }
     if (!call.isPrivateFutex() && process.mappings().isShared(word)) {
       return Wait.of(Wait.State.EXTERNAL, "a futex that other processes share");
     }
@@ -108,7 +112,8 @@ public final class GlibcWaits {
     if (loaderLock != null) {
       return owned(loaderLock, word, memory.integer(word + Mutex.OWNER));
     }
-    int joined = call.isPrivateFutex() ? 0 : ThreadBlocks.ownerOf(memory, word);
+    int joined =
+        call.isPrivateFutex() ? 0 : ThreadBlocks.on(process.architecture()).ownerOf(memory, word);
     if (joined != tid && states.containsKey(joined)) {
       return owned(Resource.THREAD, word, joined);
     }

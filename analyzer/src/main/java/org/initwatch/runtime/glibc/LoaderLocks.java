@@ -24,12 +24,13 @@ final class LoaderLocks {
     }
     long start = loader.base() + global.address();
     ByteBuffer bytes = process.memory().upTo(start, (int) global.size());
-    for (int at = 0; at + 3 * Mutex.BYTES <= bytes.limit() && locks.isEmpty(); at += Long.BYTES) {
-      if (Mutex.isRecursive(bytes, at) && Mutex.isRecursive(bytes, at + Mutex.BYTES)) {
+    int size = Mutex.bytesOn(process.architecture().processor());
+    for (int at = 0; at + 3 * size <= bytes.limit() && locks.isEmpty(); at += Long.BYTES) {
+      if (Mutex.isRecursive(bytes, at) && Mutex.isRecursive(bytes, at + size)) {
         locks.put(start + at, Resource.LOADER_LOCK);
-        locks.put(start + at + Mutex.BYTES, Resource.LOADER_LIST_LOCK);
-        if (Mutex.isRecursive(bytes, at + 2 * Mutex.BYTES)) {
-          locks.put(start + at + 2 * Mutex.BYTES, Resource.LOADER_TLS_LOCK);
+        locks.put(start + at + size, Resource.LOADER_LIST_LOCK);
+        if (Mutex.isRecursive(bytes, at + 2 * size)) {
+          locks.put(start + at + 2 * size, Resource.LOADER_TLS_LOCK);
         }
       }
     }

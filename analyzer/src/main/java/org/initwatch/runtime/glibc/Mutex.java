@@ -1,10 +1,10 @@
 package org.initwatch.runtime.glibc;
 
 import java.nio.ByteBuffer;
+import org.initwatch.binary.Processor;
 
 /** The fields of a {@code pthread_mutex_t}, whose places static initialisers have frozen. */
 final class Mutex {
-  static final int BYTES = 40;
   static final int OWNER = 8;
   static final int KIND = 16;
 
@@ -15,6 +15,13 @@ final class Mutex {
   private static final int RECURSIVE = 1;
 
   private Mutex() {}
+
+  static int bytesOn(Processor processor) {
+    return switch (processor) {
+      case X86_64 -> 40;
+      case AARCH64 -> 48;
+    };
+  }
 
   static boolean isRecursive(ByteBuffer bytes, int at) {
     return bytes.getInt(at + KIND) == RECURSIVE

@@ -40,7 +40,7 @@ final class TimedWaits implements RuntimeProbe {
             .findFirst()
             .orElse("");
     boolean joins = JOIN.matcher(call).matches();
-    int owner = joins || LOCK.matcher(call).matches() ? ownerOf(process.memory(), word, joins) : 0;
+    int owner = joins || LOCK.matcher(call).matches() ? ownerOf(process, word, joins) : 0;
     return threads.stream().anyMatch(other -> other.tid() == owner)
         ? thread.with(
             new Wait(
@@ -52,9 +52,12 @@ final class TimedWaits implements RuntimeProbe {
         : thread;
   }
 
-  private static int ownerOf(Memory memory, long word, boolean joins) {
+  private static int ownerOf(ProbedProcess process, long word, boolean joins) {
+    Memory memory = process.memory();
     try {
-      return joins ? ThreadBlocks.ownerOf(memory, word) : memory.integer(word + Mutex.OWNER);
+      return joins
+          ? ThreadBlocks.on(process.architecture()).ownerOf(memory, word)
+          : memory.integer(word + Mutex.OWNER);
     } catch (UnreadableMemoryException gone) {
       return 0;
     }

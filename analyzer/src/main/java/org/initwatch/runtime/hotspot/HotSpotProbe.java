@@ -102,7 +102,7 @@ final class HotSpotProbe implements RuntimeProbe {
       return SHUTDOWN_SIGNALS;
     }
     try {
-      return JavaSignals.of(new Jvm(layout.memory(), layout.vm(), layout.pointers()));
+      return JavaSignals.of(new Jvm(process, layout.memory(), layout.vm(), layout.pointers()));
     } catch (UnknownLayoutException
         | IndexOutOfBoundsException
         | UnreadableMemoryException unread) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.initwatch.process.AddressSpace;
 import org.initwatch.process.Memory;
 
 /** One look at a JVM: its threads, and readers whose caches last no longer than the look. */
@@ -15,18 +16,18 @@ final class Jvm {
   final Pointers pointers;
   final Metadata metadata;
   final Heap heap;
-  final X86StackWalker walker;
+  final JavaStackWalker walker;
   final List<JavaThread> threads = new ArrayList<>();
   private List<Long> classes = List.of();
   private List<Long> beingInitialised = List.of();
 
-  Jvm(Memory memory, VmStructs vm, Pointers pointers) {
+  Jvm(AddressSpace space, Memory memory, VmStructs vm, Pointers pointers) {
     this.memory = memory;
     this.vm = vm;
     this.pointers = pointers;
     this.metadata = new Metadata(memory, vm);
     this.heap = new Heap(memory, vm, pointers, metadata);
-    this.walker = new X86StackWalker(memory, vm, pointers, metadata);
+    this.walker = new JavaStackWalker(space, memory, vm, pointers, metadata);
     long list = vm.word(0, "ThreadsSMRSupport::_java_thread_list");
     int count = Math.min(vm.integer(list, "ThreadsList::_length"), THREAD_LIMIT);
     long array = vm.word(list, "ThreadsList::_threads");

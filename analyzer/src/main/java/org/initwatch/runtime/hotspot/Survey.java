@@ -27,7 +27,7 @@ final class Survey {
   Survey(ProbedProcess process, HotSpotProbe.Layout layout) {
     this.process = process;
     this.layout = layout;
-    this.jvm = new Jvm(layout.memory(), layout.vm(), layout.pointers());
+    this.jvm = new Jvm(process, layout.memory(), layout.vm(), layout.pointers());
     this.waits = new JavaWaits(jvm);
     jvm.threads.forEach(thread -> javaThreads.put(thread.tid(), thread));
   }

@@ -2,25 +2,25 @@ package org.initwatch.runtime.hotspot;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.initwatch.process.AddressSpace;
 import org.initwatch.process.Memory;
 import org.initwatch.process.UnreadableMemoryException;
 import org.initwatch.runtime.hotspot.JavaStack.Registers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks Java frames on x86-64, from the anchor that a thread leaves whenever it stops running Java
- * code. A thread that is running Java code has none, and gets an empty stack.
+ * Walks Java frames, from the anchor that a thread leaves whenever it stops running Java code. A
+ * thread that is running Java code has none, and gets an empty stack.
  */
-final class X86StackWalker {
+final class JavaStackWalker {
   private static final int FRAME_LIMIT = 1_024;
   private static final int MONITOR_LIMIT = 32;
 
-  // Words from an interpreted frame's rbp. The VM's tables leave most of these out.
+  // Words from a frame pointer. The VM's tables leave most of these out.
   private static final int SENDER_SP = -1;
   private static final int METHOD = -3;
-  private static final int LOCALS = -7;
-  private static final int BYTECODE_POINTER = -8;
-  private static final int MONITORS = -9;
+  private static final Slots X86_64 = new Slots(-7, -8, -9, -6);
+  private static final Slots AARCH64 = new Slots(-8, -9, -10, -8);
 
   // How a compiled frame's records say where a value is.
   private static final int VALUE_AT_LOCATION = 0;
@@ -28,6 +28,8 @@ final class X86StackWalker {
   private static final int STACK_REFERENCE = 2;
   private static final int STACK_NARROW_REFERENCE = 3;
 
+  private final AddressSpace space;
+  private final Slots slots;
   private final Memory memory;
   private final VmStructs vm;
   private final Pointers pointers;
@@ -37,7 +39,17 @@ final class X86StackWalker {
   private final long interpreterEnd;
   private final long callStubReturn;
 
-  X86StackWalker(Memory memory, VmStructs vm, Pointers pointers, Metadata metadata) {
+  /** Three of an interpreted frame, and one of the frame by which native code calls Java. */
+  private record Slots(int locals, int bytecodePointer, int monitors, int callWrapper) {}
+
+  JavaStackWalker(
+      AddressSpace space, Memory memory, VmStructs vm, Pointers pointers, Metadata metadata) {
+    this.space = space;
+    this.slots =
+        switch (space.architecture().processor()) {
+          case X86_64 -> X86_64;
+          case AARCH64 -> AARCH64;
+        };
     this.memory = memory;
     this.vm = vm;
     this.pointers = pointers;
@@ -57,7 +69,7 @@ final class X86StackWalker {
 
   /** Adds the frames that a virtual thread has left in a chunk of the heap. */
   void walkFrozen(long sp, long end, JavaStack stack) {
-    walk(new Registers(slot(sp, -1), sp, pointerSlot(sp - 16, 0)), end, stack);
+    walk(new Registers(returnAddress(sp, -1), sp, pointerSlot(sp - 16, 0)), end, stack);
   }
 
   private void walk(@Nullable Registers start, long end, JavaStack stack) {
@@ -75,20 +87,20 @@ final class X86StackWalker {
   private @Nullable Registers step(Registers at, JavaStack stack) {
     long fp = at.fp();
     if (at.pc() == callStubReturn) {
-      stack.nativeCallers().add(new Registers(slot(fp, 1), fp + 16, slot(fp, 0)));
-      long call = slot(fp, vm.constant("frame::entry_frame_call_wrapper_offset"));
+      stack.nativeCallers().add(new Registers(returnAddress(fp, 1), fp + 16, slot(fp, 0)));
+      long call = slot(fp, slots.callWrapper);
       return anchored(call + vm.at("JavaCallWrapper::_anchor"));
     }
     if (at.pc() >= interpreterStart && at.pc() < interpreterEnd) {
       stack.frames().add(interpreted(at));
-      return new Registers(slot(fp, 1), pointerSlot(fp, SENDER_SP), pointerSlot(fp, 0));
+      return new Registers(returnAddress(fp, 1), pointerSlot(fp, SENDER_SP), pointerSlot(fp, 0));
     }
     long blob = code.blobAt(at.pc());
     if (blob == 0 || code.frameSize(blob) <= 0) {
       return null;
     }
     long sp = at.sp() + code.frameSize(blob);
-    Registers caller = new Registers(slot(sp, -1), sp, pointerSlot(sp - 16, 0));
+    Registers caller = new Registers(returnAddress(sp, -1), sp, pointerSlot(sp - 16, 0));
     if (code.isUpcall(blob)) {
       stack.nativeCallers().add(caller);
       return anchored(at.sp() + vm.integer(blob, "UpcallStub::_frame_data_offset"));
@@ -105,16 +117,16 @@ final class X86StackWalker {
     long sp = vm.word(anchor, "JavaFrameAnchor::_last_Java_sp");
     long pc = vm.word(anchor, "JavaFrameAnchor::_last_Java_pc");
     long fp = vm.word(anchor, "JavaFrameAnchor::_last_Java_fp");
-    return sp == 0 ? null : new Registers(pc != 0 ? pc : slot(sp, -1), sp, fp);
+    return sp == 0 ? null : new Registers(pc != 0 ? pc : returnAddress(sp, -1), sp, fp);
   }
 
   private JavaFrame interpreted(Registers at) {
     long fp = at.fp();
     Metadata.Method method = metadata.method(slot(fp, METHOD));
-    long bytecode = slot(fp, BYTECODE_POINTER) - method.code();
+    long bytecode = slot(fp, slots.bytecodePointer) - method.code();
     List<Long> locked = new ArrayList<>(0);
-    for (long monitor = pointerSlot(fp, MONITORS);
-        monitor < fp + 8 * MONITORS && locked.size() < MONITOR_LIMIT;
+    for (long monitor = pointerSlot(fp, slots.monitors);
+        monitor < fp + 8L * slots.monitors && locked.size() < MONITOR_LIMIT;
         monitor += 16) {
       locked.add(vm.word(monitor, "BasicObjectLock::_obj"));
     }
@@ -122,8 +134,8 @@ final class X86StackWalker {
         method,
         bytecode >= 0 && bytecode < method.codeSize() ? (int) bytecode : 0,
         at.sp(),
-        memory.word(pointerSlot(fp, LOCALS)),
-        memory.word(pointerSlot(fp, LOCALS) - Long.BYTES),
+        memory.word(pointerSlot(fp, slots.locals)),
+        memory.word(pointerSlot(fp, slots.locals) - Long.BYTES),
         locked);
   }
 
@@ -163,6 +175,10 @@ final class X86StackWalker {
       case STACK_NARROW_REFERENCE -> pointers.widen(memory.integer(address));
       default -> 0;
     };
+  }
+
+  private long returnAddress(long base, int index) {
+    return space.architecture().withoutSignature(space, slot(base, index));
   }
 
   private long slot(long base, int index) {

@@ -1,0 +1,2 @@
+/** 64-bit Arm's registers, system calls and instructions. */
+package org.initwatch.process.arm;
