@@ -19,6 +19,12 @@ static struct detour {
     Elf64_Dyn array, size;
 } detours[CONSTRUCTOR_THUNKS];
 
+static bool has_run_before_any_hook(const struct link_map *map)
+{
+    const char *file = text_file_name(map->l_name);
+    return text_after(file, "libc.so") || text_after(file, "ld-linux");
+}
+
 bool constructors_watch(uint32_t slot, struct link_map *map, uintptr_t start)
 {
     const Elf64_Dyn **index = glibc_dynamic_index(map);
@@ -26,7 +32,7 @@ bool constructors_watch(uint32_t slot, struct link_map *map, uintptr_t start)
     const Elf64_Dyn *size = dynamic_entry(map, DT_INIT_ARRAYSZ);
     /* A shim that was loaded late, or is second in a process, finds constructors past or taken. */
     if (!index || !array || !size || index[DT_INIT_ARRAY] != array ||
-        index[DT_INIT_ARRAYSZ] != size || text_after(text_file_name(map->l_name), "libc.so"))
+        index[DT_INIT_ARRAYSZ] != size || has_run_before_any_hook(map))
         return false;
     struct detour *detour = &detours[slot];
     detour->map = map;

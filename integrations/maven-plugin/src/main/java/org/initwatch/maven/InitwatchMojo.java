@@ -2,6 +2,9 @@ package org.initwatch.maven;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
@@ -36,19 +39,29 @@ abstract class InitwatchMojo extends AbstractMojo {
 
   @Override
   public final void execute() throws MojoExecutionException, MojoFailureException {
-    String platform = System.getProperty("os.name") + " " + System.getProperty("os.arch");
     if (skip) {
       getLog().info("Skipped, because initwatch.skip is set.");
       skipped();
-    } else if (!platform.equals("Linux amd64")) {
-      getLog().warn("Skipped: initwatch runs on x86-64 Linux only, and this is " + platform + ".");
-      skipped();
-    } else {
-      try {
+      return;
+    }
+    try {
+      String here = System.getProperty("os.name") + " " + System.getProperty("os.arch");
+      String built = platformOfAgent();
+      if (built.equals(here)) {
         run();
-      } catch (IOException e) {
-        throw new MojoExecutionException("initwatch could not use its files: " + e, e);
+      } else {
+        getLog()
+            .warn("Skipped: this initwatch was built for " + built + ", and this is " + here + ".");
+        skipped();
       }
+    } catch (IOException e) {
+      throw new MojoExecutionException("initwatch could not use its files: " + e, e);
+    }
+  }
+
+  private String platformOfAgent() throws IOException {
+    try (FileSystem jar = FileSystems.newFileSystem(agent(), (ClassLoader) null)) {
+      return Files.readString(jar.getPath("org/initwatch/installation/platform")).strip();
     }
   }
 
