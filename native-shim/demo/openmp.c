@@ -9,7 +9,9 @@ static int init_lock, started;
 int omp_get_num_places(void)
 {
     while (!__atomic_load_n(&started, __ATOMIC_ACQUIRE)) {
-        if (__atomic_exchange_n(&init_lock, 1, __ATOMIC_ACQUIRE)) {
+        /* Looking first keeps Arm's exclusive stores, which cannot be stepped, out of the spin. */
+        if (__atomic_load_n(&init_lock, __ATOMIC_RELAXED) ||
+            __atomic_exchange_n(&init_lock, 1, __ATOMIC_ACQUIRE)) {
             sched_yield();
             continue;
         }
