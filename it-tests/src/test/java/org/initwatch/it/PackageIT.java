@@ -16,7 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** The tarball, unpacked outside the checkout, in a path with spaces, and made read-only. */
 class PackageIT {
   private static final String NAME = "initwatch-" + System.getProperty("initwatch.version");
-  private static final Path ARCHIVE = Product.HOME.resolveSibling(NAME + "-linux-x64.tar.gz");
+  private static final String PROCESSOR = System.getProperty("os.arch");
+  private static final Path ARCHIVE =
+      Product.HOME.resolveSibling(NAME + "-linux-" + PROCESSOR.replace("amd64", "x64") + ".tar.gz");
 
   @TempDir static Path root;
   private static Path home;
@@ -118,6 +120,19 @@ class PackageIT {
     assertContains(
         expect(3, "mv copy a:b && exec a:b/bin/initwatch run -- sh -c 'exit 3'").err(),
         "Java cannot run from a path with a colon");
+  }
+
+  @Test
+  void theAgentsJarRefusesAnotherProcessorAndLetsTheProgramRun() throws Exception {
+    String java = "\"" + System.getProperty("java.home") + "/bin/java\" -Dos.arch=riscv64 ";
+    String refusal = "this jar was built for Linux " + PROCESSOR + ", and this is Linux riscv64";
+
+    assertContains(
+        expect(125, java + "-jar \"$P/lib/initwatch-agent.jar\" --version").err(), refusal);
+    assertContains(
+        expect(0, java + "-javaagent:\"$P/lib/initwatch-agent.jar\" -version").err(),
+        refusal,
+        "Runtime Environment");
   }
 
   @Tag("long-runs")
