@@ -13,9 +13,11 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.initwatch.binary.NativeLibraries;
+import org.initwatch.binary.Processor;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Printable;
 import org.initwatch.policy.Release;
+import org.initwatch.process.live.LiveProcess;
 import org.initwatch.process.live.Procfs;
 import org.initwatch.report.text.Terminal;
 import org.initwatch.store.LogFolders;
@@ -48,6 +50,15 @@ final class Doctor {
                 () -> ptrace(kernelSetting("yama/ptrace_scope"), mayTraceAnyone()),
                 Doctor::symbols,
                 () -> room(Path.of(System.getProperty("java.io.tmpdir")), "TMPDIR")));
+    if (LiveProcess.ARCHITECTURE.processor() == Processor.AARCH64) {
+      checks.add(
+          1,
+          () ->
+              Check.note(
+                  "processor",
+                  "aarch64, where initwatch was tested only under emulation, and with no GPU",
+                  "docs/arm.md says which parts have run."));
+    }
     if (log != null) {
       checks.add(() -> room(log, "--log"));
     }

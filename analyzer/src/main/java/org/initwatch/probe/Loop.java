@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Loop {
   private static final int STEP_LIMIT = 1000;
-  private static final String CANNOT_STEP_EXCLUSIVES =
-      "a thread that may be spinning uses Arm's exclusive stores, which cannot be stepped through, so it is never called deadlocked. Use --stall-after, or build it with -moutline-atomics.";
+  private static final String CANNOT_STEP =
+      "a thread that may be spinning changes memory with Arm's exclusive stores, which cannot be stepped through, so it is not called deadlocked. Use --stall-after, or build it with -moutline-atomics.";
 
   private final ProbedProcess process;
   private final Set<Tracer.Stop> states = new HashSet<>();
@@ -35,6 +35,7 @@ final class Loop {
   private boolean repeats;
   private boolean yields;
   private boolean swaps;
+  private boolean hasBrokenUpdate;
 
   private Loop(ProbedProcess process) {
     this.process = process;
@@ -65,17 +66,28 @@ final class Loop {
     }
     yields |= isYield;
     swaps |= next == Architecture.Instruction.ATOMIC_UPDATE;
-    if (next == Architecture.Instruction.EXCLUSIVE_STORE) {
-      process.noteLimit(CANNOT_STEP_EXCLUSIVES);
-    }
     isOpen =
         (entersKernel && !isYield)
             || next == Architecture.Instruction.UNSAFE_TO_STEP
-            || next == Architecture.Instruction.EXCLUSIVE_STORE
+            || isHeldUpBySteps(stop)
             || looksOutside(process, stop)
             || leavesLibrary(stop);
     repeats = !isOpen && !states.add(stop);
     return !isDecided();
+  }
+
+  // The first stop may fall inside an update. Its retry is no loop of the program's.
+  private boolean isHeldUpBySteps(Tracer.Stop stop) {
+    if (!process.architecture().followsBrokenUpdate(process.memory(), stop.registers())) {
+      return false;
+    }
+    if (hasBrokenUpdate) {
+      process.noteLimit(CANNOT_STEP);
+      return true;
+    }
+    hasBrokenUpdate = true;
+    states.clear();
+    return false;
   }
 
   private boolean leavesLibrary(Tracer.Stop stop) {

@@ -14,8 +14,6 @@ public interface Architecture {
     /** The program could tell from it that it is being stepped, or be hurt; or it is unreadable. */
     UNSAFE_TO_STEP,
     ATOMIC_UPDATE,
-    /** It fails whenever it is stepped, so that the steps show a loop that is not there. */
-    EXCLUSIVE_STORE,
     JUMP_TO_ITSELF
   }
 
@@ -79,6 +77,11 @@ public interface Architecture {
 
   /** Whether the instruction before an address read the processor's clock. */
   boolean followsClockRead(Memory memory, long address);
+
+  /** Whether an atomic update has just failed, as steps make it do, and will be tried again. */
+  default boolean followsBrokenUpdate(Memory memory, Registers registers) {
+    return false;
+  }
 
   /** The slot of the global offset table that the call before an address goes through, or 0. */
   long calledSlot(Memory memory, long returnAddress);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.initwatch.binary.LoadedObject;
@@ -13,6 +14,7 @@ import org.initwatch.event.Wait;
 import org.initwatch.process.FakeProcess;
 import org.initwatch.process.TinyLibrary;
 import org.initwatch.process.Usage;
+import org.initwatch.process.arm.Arm64;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,9 +31,17 @@ class SpinnerTest {
           "nop; nop; .globl at_call; at_call: syscall; rdtsc; .globl after_clock; after_clock: nop;"
           "ret; .cfi_endproc; .size spin, . - spin");
       """;
+  private static final String ARM_SOURCE =
+      """
+      __asm__(".text; .globl spin; .type spin, @function; spin: .cfi_startproc;"
+          ".globl at_hint; at_hint: isb; .globl at_load; at_load: ldaxr w0, [x1];"
+          ".globl at_store; at_store: stxr w2, w0, [x1]; .globl after_store; after_store: nop;"
+          "mrs x0, cntvct_el0; .globl after_clock; after_clock: ret; .cfi_endproc; .size spin, . - spin");
+      """;
   private static final ThreadSample RUNNING =
       new ThreadSample(PID, "", Wait.of(Wait.State.RUNNING, ""), List.of(), List.of());
   private static TinyLibrary compiled;
+  private static TinyLibrary compiledForArm;
 
   private final FakeProcess process = new FakeProcess();
   private final Spinner spinner = new Spinner(PID);
@@ -40,6 +50,7 @@ class SpinnerTest {
   @BeforeAll
   static void compile(@TempDir Path folder) throws Exception {
     compiled = TinyLibrary.compile(folder, "libspin.so", SOURCE);
+    compiledForArm = TinyLibrary.compileForArm(folder, "libarm.so", ARM_SOURCE);
   }
 
   @BeforeEach
@@ -55,6 +66,24 @@ class SpinnerTest {
   })
   void onlyALoopThatNothingOutsideCanEndIsASpin(String what, String places, Wait.State state) {
     loopThrough(places);
+    assertEquals(state, watch(0, () -> {}), what);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a loop that only waits, at_hint at_load, 0, SPINNING",
+    "a loop that reads the clock, at_hint after_clock, 0, RUNNING",
+    "a swap that succeeds, at_load at_store after_store, 0, SPINNING",
+    "an update that fails at every step, at_load at_store after_store, 1, RUNNING",
+    "the same when stopped inside it, at_store after_store at_load, 1, RUNNING"
+  })
+  void onArmTheRetriesThatStepsCauseAreNoSpin(
+      String what, String places, long status, Wait.State state) throws IOException {
+    process.architecture = Arm64.ARCHITECTURE;
+    library = process.load(compiledForArm);
+    loopThrough(places);
+    process.loop =
+        process.loop.stream().map(each -> each.withAll(Collections.nCopies(3, status))).toList();
     assertEquals(state, watch(0, () -> {}), what);
   }
 

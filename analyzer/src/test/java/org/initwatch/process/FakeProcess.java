@@ -40,6 +40,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
   public final Map<Integer, Work> work = new HashMap<>();
   public final Map<Integer, Long> runMarks = new HashMap<>();
   public GpuLoad gpuLoad = GpuLoad.NONE;
+  public Architecture architecture = X86.ARCHITECTURE;
   public boolean isDenied;
   public boolean isForReport;
 
@@ -116,7 +117,7 @@ public final class FakeProcess implements ProcessView, ProcessView.Contents, Ker
 
   @Override
   public Architecture architecture() {
-    return X86.ARCHITECTURE;
+    return architecture;
   }
 
   @Override

@@ -126,6 +126,11 @@ public final class Arm64 implements Architecture {
   }
 
   @Override
+  public boolean followsBrokenUpdate(Memory memory, Registers registers) {
+    return ExclusivePairs.followsFailedStore(memory, registers);
+  }
+
+  @Override
   public long calledSlot(Memory memory, long returnAddress) {
     return Calls.slot(memory, returnAddress);
   }

@@ -35,11 +35,8 @@ final class Instructions {
       return Instruction.UNSAFE_TO_STEP;
     } else if (word == JUMP_TO_ITSELF) {
       return Instruction.JUMP_TO_ITSELF;
-    } else if (isExclusive(word)) {
-      boolean loads = (word >> 22 & 1) != 0;
-      return loads ? Instruction.ATOMIC_UPDATE : Instruction.EXCLUSIVE_STORE;
     }
-    return isCompareAndSwap(word) || isAtomicOperation(word)
+    return isExclusive(word) || isCompareAndSwap(word) || isAtomicOperation(word)
         ? Instruction.ATOMIC_UPDATE
         : Instruction.OTHER;
   }
@@ -50,8 +47,12 @@ final class Instructions {
   }
 
   // ldxr, stxr, and their forms for pairs, whose space casp shares.
-  private static boolean isExclusive(int word) {
+  static boolean isExclusive(int word) {
     return (word & 0x3f800000) == 0x08000000 && !isCompareAndSwap(word);
+  }
+
+  static boolean isExclusiveLoad(int word) {
+    return isExclusive(word) && (word >> 22 & 1) != 0;
   }
 
   private static boolean isCompareAndSwap(int word) {

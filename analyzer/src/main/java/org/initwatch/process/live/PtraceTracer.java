@@ -263,6 +263,9 @@ public final class PtraceTracer implements Tracer {
     }
 
     private @Nullable Stop step() {
+      if (thread.skipsStep()) {
+        return read();
+      }
       wasStepped = true;
       if (c.ptrace(PTRACE_SINGLESTEP, tid, 0, 0) != 0 || await(0) < 0) {
         return null;

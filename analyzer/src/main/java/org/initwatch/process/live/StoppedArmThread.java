@@ -6,9 +6,11 @@ import jnr.ffi.Pointer;
 import org.initwatch.binary.NativeLibraries;
 import org.initwatch.process.Architecture;
 import org.initwatch.process.Memory;
+import org.initwatch.process.Registers;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.ThreadStatus;
 import org.initwatch.process.arm.Arm64;
+import org.initwatch.process.arm.ExclusivePairs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ final class StoppedArmThread extends StoppedThread {
           jnr.ffi.Runtime.getSystemRuntime(), Long.BYTES * LAYOUT.vectorWords());
 
   private final Memory code = this::peekInstruction;
+  private final ExclusivePairs exclusives = new ExclusivePairs();
   private long call = -1;
   private boolean isBeforeCall;
 
@@ -70,7 +73,7 @@ final class StoppedArmThread extends StoppedThread {
     if (isAtCallStop) {
       changed[LAYOUT.result()] = -ERESTARTNOHAND;
       if (keptCall() >= 0) {
-        set(NT_PRSTATUS, changed, Long.BYTES * changed.length);
+        write(changed);
       }
       return;
     }
@@ -85,7 +88,7 @@ final class StoppedArmThread extends StoppedThread {
     if (made != null && !made.arguments().isEmpty()) {
       changed[LAYOUT.result()] = made.arguments().get(0);
       changed[PC] -= INSTRUCTION_BYTES;
-      set(NT_PRSTATUS, changed, Long.BYTES * changed.length);
+      write(changed);
     }
   }
 
@@ -119,6 +122,21 @@ final class StoppedArmThread extends StoppedThread {
     return vectors;
   }
 
+  @Override
+  boolean skipsStep() {
+    Registers next = exclusives.insteadOfStep(code, registers());
+    if (next == null) {
+      return false;
+    }
+    long[] changed = general.clone();
+    System.arraycopy(next.values().toArray(), 0, changed, 0, next.numbering().count());
+    return write(changed);
+  }
+
+  private boolean write(long[] registers) {
+    return set(NT_PRSTATUS, registers, Long.BYTES * registers.length);
+  }
+
   private boolean isCallAt(long address) {
     return ARCHITECTURE.instructionAt(code, address) == Architecture.Instruction.SYSTEM_CALL;
   }
@@ -141,9 +159,9 @@ final class StoppedArmThread extends StoppedThread {
     return isRead;
   }
 
-  private void set(int set, long[] values, int bytes) {
+  private boolean set(int set, long[] values, int bytes) {
     BUFFER.put(0, values, 0, values.length);
-    transfer(PTRACE_SETREGSET, set, bytes);
+    return transfer(PTRACE_SETREGSET, set, bytes);
   }
 
   private boolean transfer(int request, int set, int bytes) {

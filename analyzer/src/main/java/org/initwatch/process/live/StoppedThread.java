@@ -50,6 +50,11 @@ abstract sealed class StoppedThread permits StoppedX86Thread, StoppedArmThread {
 
   abstract long[] readVectors();
 
+  /** Moves it past an instruction that a step would make fail, if that changes nothing. */
+  boolean skipsStep() {
+    return false;
+  }
+
   long result() {
     return general[LAYOUT.result()];
   }
