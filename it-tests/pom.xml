@@ -14,11 +14,12 @@
     <long-runs.tag>long-runs</long-runs.tag>
     <fleet.tag>fleet</fleet.tag>
     <trust.tag>trust</trust.tag>
+    <arm.tag>arm</arm.tag>
     <trust.whole>false</trust.whole>
     <pythons/>
     <llvm>false</llvm>
     <newest.tests>JvmWaitsIT#aHangOfVirtualThreadsIsNamed</newest.tests>
-    <excludedGroups>${torch.tag},${long-runs.tag},${fleet.tag},${trust.tag}</excludedGroups>
+    <excludedGroups>${torch.tag},${long-runs.tag},${fleet.tag},${trust.tag},${arm.tag}</excludedGroups>
   </properties>
 
   <dependencies>
@@ -188,6 +189,55 @@
       <properties>
         <llvm>true</llvm>
       </properties>
+    </profile>
+    <!-- Runs ArmIT, or the tests that it.test names, on an emulated machine: see docs/arm.md. -->
+    <profile>
+      <id>arm</id>
+      <properties>
+        <arm.tag>nothing</arm.tag>
+        <arm.machines>1</arm.machines>
+        <!-- The machine can write in the checkout alone. -->
+        <arm.scratch>${project.build.directory}/arm/tmp</arm.scratch>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>package-for-arm</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/../dist/package</executable>
+                  <workingDirectory>${arm.scratch}</workingDirectory>
+                  <arguments>
+                    <argument>${project.version}</argument>
+                    <argument>aarch64</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>ArmIT</include>
+              </includes>
+              <systemPropertyVariables>
+                <arm>true</arm>
+                <junit.jupiter.execution.parallel.config.fixed.parallelism>${arm.machines}</junit.jupiter.execution.parallel.config.fixed.parallelism>
+                <junit.jupiter.execution.parallel.config.fixed.max-pool-size>${arm.machines}</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
+              </systemPropertyVariables>
+              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir=${arm.scratch}</argLine>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Runs the tests of Python on every version; needs micromamba and about 2 GiB. -->
     <profile>

@@ -40,7 +40,11 @@ void setitimer_ends_a_cycle(void)
 
 void an_alarm_by_syscall_ends_a_cycle(void)
 {
+#ifdef SYS_alarm
     syscall(SYS_alarm, SECONDS);
+#else
+    syscall(SYS_setitimer, ITIMER_REAL, &(struct itimerval){.it_value = {SECONDS, 0}}, NULL);
+#endif
     (void)signal(SIGALRM, leave);
     lock_first_twice();
 }

@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -177,6 +179,7 @@ static int status_of_child(void (*body)(void))
     return status;
 }
 
+#ifdef __x86_64__
 static void run_int1(void)
 {
     __asm__ volatile(".byte 0xf1");
@@ -193,6 +196,17 @@ void its_own_traps_kill_it(void)
     require(WTERMSIG(status_of_child(run_int1)) == SIGTRAP, "int1 kills");
     require(WTERMSIG(status_of_child(set_trap_flag)) == SIGTRAP, "the trap flag kills");
 }
+#else
+static void run_brk(void)
+{
+    __builtin_trap();
+}
+
+void its_own_traps_kill_it(void)
+{
+    require(WTERMSIG(status_of_child(run_brk)) == SIGTRAP, "brk kills");
+}
+#endif
 
 static char script[] = "/tmp/initwatch-script-XXXXXX";
 
@@ -223,6 +237,7 @@ void a_lock_on_a_program_outlasts_its_start(void)
     require(lseek(file, 0, SEEK_CUR) == 0, "not read from");
 }
 
+#ifdef __x86_64__ /* Arm has only the newer version. */
 __typeof__(posix_spawn) oldest_spawn;
 __asm__(".symver oldest_spawn, posix_spawn@GLIBC_2.2.5");
 
@@ -238,6 +253,7 @@ void each_version_of_posix_spawn_is_itself(void)
     require(oldest == 0, "the oldest runs a script without #!");
     require(newest != 0, "the newest refuses it");
 }
+#endif
 
 void glibc_is_found_by_a_hooked_function(void)
 {
@@ -260,4 +276,17 @@ void the_time_stamp_counter_may_be_forbidden(void)
         exit(0);
     if (waitpid(child, &status, 0) != child || status != 0)
         abort();
+}
+
+/* The kernel fails this call at a stop, and does not start it again by itself. */
+void epoll_waits_for_sigusr1(void)
+{
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &wanted, NULL);
+    int poller = epoll_create1(0);
+    struct epoll_event event = {.events = EPOLLIN};
+    epoll_ctl(poller, EPOLL_CTL_ADD, signalfd(-1, &wanted, 0), &event);
+    require(epoll_wait(poller, &event, 1, -1) == 1, "the wait ends with its event");
 }

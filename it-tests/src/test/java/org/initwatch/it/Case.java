@@ -24,8 +24,7 @@ record Case(String name, String run, JsonNode description) {
   private static final String COMPILERS =
       (WITH_LLVM ? SOURCES.resolveSibling("llvm") + ":" : "") + System.getenv("PATH");
   private static final Path BUILT =
-      CHECKOUT.resolve(
-          "it-tests/target/cases-" + Runtime.version().feature() + (WITH_LLVM ? "-llvm" : ""));
+      Product.target("cases-" + Runtime.version().feature() + (WITH_LLVM ? "-llvm" : ""));
 
   /** These are other programs with LLVM's runtimes, also without initwatch. */
   private static final Map<String, String> NOT_WITH_LLVM =
@@ -105,7 +104,7 @@ record Case(String name, String run, JsonNode description) {
           Conda.install(name, Product.texts(description.get("conda")));
         }
         Product.Result build =
-            Product.execute(
+            Product.build(
                 SOURCES,
                 Map.of("CONDA_PREFIX", conda().toString(), "PATH", COMPILERS),
                 List.of(SOURCES.resolve(name).resolve("build").toString(), out.toString()));
@@ -139,6 +138,11 @@ record Case(String name, String run, JsonNode description) {
   /** Runs it after a prefix such as {@code initwatch run --}. */
   Product.Result execute(String... prefix) throws Exception {
     return Product.execute(folder(), variables(), Product.join(List.of(prefix), command()));
+  }
+
+  /** Whether it is there to look stuck, or to notice a stop. */
+  boolean temptsTheWatcher() {
+    return name.startsWith("healthy-") || description.path("topic").asText().equals("harm");
   }
 
   Product.Running start(String... prefix) throws Exception {

@@ -46,7 +46,7 @@ class CasesIT {
     return toRun().filter(each -> !each.needsConda() && isLong(each));
   }
 
-  private static boolean isLong(Case each) {
+  static boolean isLong(Case each) {
     return LONG.contains(each.name())
         || each.name().startsWith("jvm-")
         || LONG_TOPICS.contains(each.description().path("topic").asText());
@@ -59,28 +59,28 @@ class CasesIT {
   @ParameterizedTest(name = "{0}")
   @MethodSource("cases")
   void aCaseGetsItsVerdict(Case each) throws Exception {
-    check(each);
+    check(each, scratch);
   }
 
   @Tag("long-runs")
   @ParameterizedTest(name = "{0}")
   @MethodSource("longCases")
   void aLongCaseGetsItsVerdict(Case each) throws Exception {
-    check(each);
+    check(each, scratch);
   }
 
   @Tag("torch")
   @ParameterizedTest(name = "{0}")
   @MethodSource("torchCases")
   void realPyTorchGetsItsVerdict(Case each) throws Exception {
-    check(each);
+    check(each, scratch);
   }
 
-  private void check(Case each) throws Exception {
+  static void check(Case each, Path scratch) throws Exception {
     each.assumeItCanRun();
     boolean stalls = each.expectedVerdict().equals("hang");
-    Product.Result live =
-        each.execute(
+    List<String> watching =
+        List.of(
             "env",
             "TMPDIR=" + scratch,
             LAUNCHER,
@@ -92,6 +92,8 @@ class CasesIT {
                 : each.name().startsWith("mpi-") ? "--timeout=15" : "--stall-after=2",
             "--json=" + scratch + "/live.json",
             "--");
+    List<String> waiting = each.temptsTheWatcher() ? Product.ONCE_WATCHED : List.of();
+    Product.Result live = each.execute(Product.join(watching, waiting).toArray(String[]::new));
     JsonNode report = Product.json(scratch.resolve("live.json"));
     String verdict = report.get("verdict").asText();
     assumeFalse(

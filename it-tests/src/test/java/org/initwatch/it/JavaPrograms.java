@@ -19,7 +19,7 @@ final class JavaPrograms {
   static final Path SOURCES = CHECKOUT.resolve("it-tests/src/test/jvm");
   static final String AGENT = Product.HOME.resolve("lib/initwatch-agent.jar").toString();
 
-  private static final Path BUILT = CHECKOUT.resolve("it-tests/target/jvm-" + RELEASE);
+  private static final Path BUILT = Product.target("jvm-" + RELEASE);
   private static boolean built;
 
   /** What a run printed, and its JSON report. Its log is in the folder {@code log}. */
@@ -101,7 +101,7 @@ final class JavaPrograms {
               "JARS", jars("netty", "bytedeco", "mockito"),
               "OUT", BUILT.toString(),
               "JDK", System.getProperty("java.home"));
-      Product.Result build = Product.execute(SOURCES, variables, List.of("sh", "-c", script));
+      Product.Result build = Product.build(SOURCES, variables, List.of("sh", "-c", script));
       assertEquals(0, build.status(), build.toString());
       built = true;
     }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -19,10 +20,19 @@ import java.util.stream.Stream;
 public final class Product {
   public static final Path CHECKOUT =
       Path.of(System.getProperty("initwatch.checkout", "..")).toAbsolutePath().normalize();
-  static final Path HOME = CHECKOUT.resolve("analyzer/target/initwatch");
-  public static final String LAUNCHER = HOME.resolve("bin/initwatch").toString();
+  private static final Path BUILT = CHECKOUT.resolve("analyzer/target/initwatch");
 
-  private static final Duration LIMIT = Duration.ofMinutes(2);
+  /** On the machine under test, which under {@code -Parm} is the {@link ArmMachine}. */
+  static final Path HOME = ArmMachine.IS_USED ? ArmMachine.HOME : BUILT;
+
+  public static final String LAUNCHER = HOME.resolve("bin/initwatch").toString();
+  static final String LAUNCHER_HERE = BUILT.resolve("bin/initwatch").toString();
+
+  /** Words to put before a program that has to be watched while it runs, however briefly. */
+  static final List<String> ONCE_WATCHED =
+      ArmMachine.IS_USED ? List.of(CHECKOUT + "/it-tests/arm/after-watcher") : List.of();
+
+  private static final Duration LIMIT = Duration.ofMinutes(ArmMachine.IS_USED ? 10 : 2);
 
   /** A status of 128 plus n is death by signal n. */
   public record Result(int status, String out, String err) {
@@ -70,7 +80,34 @@ public final class Product {
 
   static Result execute(Path folder, Map<String, String> variables, List<String> command)
       throws Exception {
-    try (Running running = start(folder, variables, command)) {
+    return outcomeOf(start(folder, variables, command));
+  }
+
+  /** The same on this machine, whichever is under test. */
+  static Result executeHere(Path folder, Map<String, String> variables, List<String> command)
+      throws Exception {
+    return outcomeOf(startHere(folder, variables, command));
+  }
+
+  /** Runs a script that compiles programs for the machine under test. */
+  static Result build(Path folder, Map<String, String> variables, List<String> command)
+      throws Exception {
+    Map<String, String> all = new HashMap<>(variables);
+    if (ArmMachine.IS_USED) {
+      all.putAll(ArmMachine.crossCompilers());
+    }
+    return executeHere(folder, all, command);
+  }
+
+  /** A folder for what is built for the machine under test. */
+  static Path target(String name) {
+    return CHECKOUT
+        .resolve(ArmMachine.IS_USED ? "it-tests/target/arm" : "it-tests/target")
+        .resolve(name);
+  }
+
+  private static Result outcomeOf(Running started) throws Exception {
+    try (Running running = started) {
       running.process().getOutputStream().close();
       return running.finish();
     }
@@ -78,8 +115,22 @@ public final class Product {
 
   public static Running start(Path folder, Map<String, String> variables, List<String> command)
       throws IOException {
-    Path out = Files.createTempFile("initwatch-test", ".out");
-    Path err = Files.createTempFile("initwatch-test", ".err");
+    if (!ArmMachine.IS_USED) {
+      return startHere(folder, variables, command);
+    }
+    Path out = outputFile(".out");
+    Path err = outputFile(".err");
+    return new Running(ArmMachine.get().start(folder, variables, command, out, err), out, err);
+  }
+
+  private static Path outputFile(String ending) throws IOException {
+    return Files.createTempFile("initwatch-test", ending);
+  }
+
+  private static Running startHere(Path folder, Map<String, String> variables, List<String> command)
+      throws IOException {
+    Path out = outputFile(".out");
+    Path err = outputFile(".err");
     // ProcessBuilder would look for it on this JVM's own PATH.
     String program =
         command.get(0).equals("java")

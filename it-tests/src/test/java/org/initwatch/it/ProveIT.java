@@ -27,6 +27,10 @@ class ProveIT {
   @ParameterizedTest(name = "{0}")
   @MethodSource("cases")
   void aCaseIsProvedOrNot(Case each) throws Exception {
+    check(each, scratch);
+  }
+
+  static void check(Case each, Path scratch) throws Exception {
     Proof proof = Proof.of(scratch, each);
 
     if (each.expectedVerdict().equals("proved")) {

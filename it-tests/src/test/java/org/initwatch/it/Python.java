@@ -33,8 +33,8 @@ record Python(String version) {
 
   static synchronized Path folder() throws Exception {
     if (built == null) {
-      Path out = Product.CHECKOUT.resolve("it-tests/target/python");
-      Product.Result build = Product.execute(SOURCES, Map.of(), List.of("./build", out.toString()));
+      Path out = Product.target("python");
+      Product.Result build = Product.build(SOURCES, Map.of(), List.of("./build", out.toString()));
       assertEquals(0, build.status(), build.toString());
       built = out;
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The small programs of {@code src/test/c}: {@code ./host PHASE NAME} runs one. */
 final class Scenarios {
@@ -28,9 +29,9 @@ final class Scenarios {
 
   static synchronized Path folder() throws Exception {
     if (built == null) {
-      Path out = Product.CHECKOUT.resolve("it-tests/target/scenarios");
+      Path out = Product.target("scenarios");
       Product.Result build =
-          Product.execute(
+          Product.build(
               Product.CHECKOUT, Map.of(), List.of("it-tests/src/test/c/build", out.toString()));
       assertEquals(0, build.status(), build.toString());
       built = out;
@@ -47,7 +48,9 @@ final class Scenarios {
         Product.execute(
             folder(),
             Map.of("TMPDIR", scratch.toString()),
-            Product.join(launcher, List.of("--", "./host", phase, name)));
+            Stream.of(launcher, List.of("--"), Product.ONCE_WATCHED, List.of("./host", phase, name))
+                .flatMap(List::stream)
+                .toList());
     return new Outcome(result, Product.json(json));
   }
 }
