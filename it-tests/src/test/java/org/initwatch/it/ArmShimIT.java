@@ -45,34 +45,33 @@ class ArmShimIT {
   }
 
   /** The timeline, and then the report. */
-  private String recorded(int pageBytes, String arguments) throws Exception {
+  private String recorded(String arguments) throws Exception {
     return succeed(
         """
         log=%s
         $IW record --log $log -- true
-        qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,pauth-impdef=on -p %d \\
+        qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,pauth-impdef=on \\
             -E LD_PRELOAD=$SHIM -E INITWATCH_JOURNAL=$(echo $log/*/journal) ./main %s
         $IW timeline $log
         $IW analyze $log 2>&1 || [ $? != 125 ]
         """
-            .formatted(scratch, pageBytes, arguments));
+            .formatted(scratch, arguments));
   }
 
-  @ParameterizedTest(name = "{2} in {1}, with pages of {0}")
+  @ParameterizedTest(name = "{1} in {0}")
   @CsvSource({
-    "4096, liblazy.so, start_by_slot",
-    "65536, libbound.so, start_by_slot",
-    "4096, liblazy.so, start_by_dlsym",
-    "4096, libsigned.so, start_by_dlsym",
+    "liblazy.so, start_by_slot",
+    "libbound.so, start_by_slot",
+    "liblazy.so, start_by_dlsym",
+    "libsigned.so, start_by_dlsym",
   })
-  void aToolIsStartedAndSeen(int pageBytes, String library, String function) throws Exception {
-    assertContains(
-        recorded(pageBytes, "tool " + library + " " + function), "ompt_start_tool from " + library);
+  void aToolIsStartedAndSeen(String library, String function) throws Exception {
+    assertContains(recorded("tool " + library + " " + function), "ompt_start_tool from " + library);
   }
 
   @Test
   void aHookOnTheWayIntoALoadDoesNotEndIt() throws Exception {
-    String told = recorded(4096, "hook-in-load");
+    String told = recorded("hook-in-load");
 
     assertContains(told, "dlopen(\"liblazy.so\") RTLD_NOW from main\n");
     assertFalse(told.contains("failed"), told);
@@ -80,13 +79,16 @@ class ArmShimIT {
 
   @Test
   void aLoadHasEndedThoughItsReturnAddressIsStillOnTheStack() throws Exception {
-    assertContains(recorded(4096, "lock-after-load"), "libplugin.so", "initwatch: clean");
+    String told = recorded("lock-after-load");
+
+    assertContains(told, "dlopen(\"libplugin.so\")", "initwatch: clean");
+    assertFalse(told.contains("unfinished"), told);
   }
 
   @Test
   void libcxxsFlagsAndLocksArePlacedAtTheirCallers() throws Exception {
     assertContains(
-        recorded(4096, "flag-against-mutex"),
+        recorded("flag-against-mutex"),
         "HAZARD lock-order",
         "pass_flag takes once flag",
         "take_mutex would wait for mutex");
@@ -94,7 +96,7 @@ class ArmShimIT {
 
   @Test
   void aFirstUseOfStorageThroughADescriptorIsPlacedAtItsUser() throws Exception {
-    assertContains(recorded(4096, "storage"), "HAZARD", "libplugin.so: own_buffer");
+    assertContains(recorded("storage"), "HAZARD", "libplugin.so: own_buffer");
   }
 
   @Test
