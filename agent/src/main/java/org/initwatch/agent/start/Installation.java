@@ -1,7 +1,5 @@
 package org.initwatch.agent.start;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -78,7 +76,8 @@ public final class Installation {
   private static void requirePlatformOf(ZipFile jar) throws IOException {
     String here = System.getProperty("os.name") + " " + System.getProperty("os.arch");
     try (InputStream in = jar.getInputStream(jar.getEntry(PACKED + "platform"))) {
-      String built = new String(in.readAllBytes(), UTF_8).strip();
+      // By name, since StandardCharsets would initialise others.
+      String built = new String(in.readAllBytes(), "UTF-8").strip();
       if (!built.equals(here)) {
         throw new IllegalStateException(
             "this jar was built for " + built + ", and this is " + here);
