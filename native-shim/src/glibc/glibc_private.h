@@ -28,6 +28,12 @@ static inline bool glibc_tls_is_missing(uintptr_t module)
     return module > vector[-2] || vector[2 * module] == 0 || vector[2 * module] == UINTPTR_MAX;
 }
 
+/* A descriptor's second word is a small offset into static TLS, or else points into the heap. */
+static inline bool glibc_descriptor_is_dynamic(const uintptr_t *descriptor)
+{
+    return descriptor[1] >= 4 << 20;
+}
+
 /* These fields are in the public headers, and static initialisers freeze their places. */
 static inline bool mutex_is_taken(const pthread_mutex_t *mutex)
 {

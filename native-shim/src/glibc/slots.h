@@ -8,3 +8,9 @@ typedef uintptr_t slot_chooser(const struct object *object, const char *name,
 
 /* For each of the object's references to the function of that name. */
 void slots_replace(const struct object *object, const char *name, slot_chooser *choose);
+
+typedef bool slot_test(const struct object *object, const Elf64_Rela *relocation);
+
+/* Whether any relocation of the object's passes the test. */
+bool slots_have(const struct object *object, slot_test *passes);
+bool slots_refers_to(const struct object *object, const Elf64_Rela *relocation, const char *name);

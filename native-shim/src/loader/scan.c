@@ -5,6 +5,7 @@
 #include "glibc/libcxx.h"
 #include "glibc/real.h"
 #include "loader/constructors.h"
+#include "loader/descriptors.h"
 #include "loader/headers.h"
 #include "loader/links.h"
 #include "loader/loader_locks.h"
@@ -112,6 +113,7 @@ static void add_unknown(void)
         if (objects[slot].map && !objects[slot].last_seen) {
             tools_watch(&objects[slot]);
             libcxx_watch(&objects[slot]);
+            descriptors_look_in(&objects[slot]);
         }
 }
 

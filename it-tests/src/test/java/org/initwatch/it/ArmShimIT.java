@@ -95,8 +95,13 @@ class ArmShimIT {
   }
 
   @Test
-  void aFirstUseOfStorageThroughADescriptorIsPlacedAtItsUser() throws Exception {
-    assertContains(recorded("storage"), "HAZARD", "libplugin.so: own_buffer");
+  void aFirstUseOfStorageThroughADescriptorIsPlacedAtItsUserOrSaidToBeMissed() throws Exception {
+    String slots = succeed("readelf -rW /usr/aarch64-linux-gnu/lib/ld-linux-aarch64.so.1");
+    boolean isSeen = slots.contains("__tls_get_addr");
+    String told = recorded("storage");
+
+    assertEquals(isSeen, told.contains("libplugin.so: own_buffer"), told);
+    assertEquals(!isSeen, told.contains("no hazard is predicted from a thread's first use"), told);
   }
 
   @Test
