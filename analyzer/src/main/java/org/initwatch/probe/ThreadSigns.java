@@ -105,6 +105,9 @@ final class ThreadSigns implements Stillness.Signs {
           return true;
         }
       }
+      if (process.architecture().callsWithoutTrace(process, range.start, range.length).anyMatch(this::followsYield)) {
+        return true;
+      }
     }
     return false;
   }

@@ -1,5 +1,6 @@
 package org.initwatch.process;
 
+import java.util.stream.LongStream;
 import java.util.List;
 import java.util.OptionalLong;
 import org.initwatch.binary.Processor;
@@ -128,6 +129,14 @@ public interface Architecture {
    */
   default @Nullable Registers guessCallerOfLeaf(AddressSpace space, long stack, long function) {
     return null;
+  }
+
+  /**
+   * The return addresses of calls that a running thread may be making, though its stack cannot show
+   * them, since they stay in a register.
+   */
+  default LongStream callsWithoutTrace(AddressSpace space, long stack, int bytes) {
+    return LongStream.empty();
   }
 
   Valgrind valgrind();

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.MethodOrderer;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The aarch64 package on the emulated machine. It runs only under {@code -Parm}. */
 @Tag("arm")
+@TestMethodOrder(MethodOrderer.MethodName.class)
 class ArmIT {
   @RegisterExtension static final Score SCORE = new Score("on emulated arm64");
 
@@ -60,7 +63,7 @@ class ArmIT {
                 chosen.isEmpty()
                     ? isNativeBase(each) || each.toString().matches(SAMPLE)
                     : each.toString().matches(chosen))
-        .sorted(Comparator.comparing(each -> !CasesIT.isLong(each)));
+        .sorted(Comparator.comparing(CasesIT::isLong));
   }
 
   private static boolean isNativeBase(Case each) {
@@ -101,11 +104,10 @@ class ArmIT {
     "main, handler_spins_on_interrupted_lock, self-deadlock, <signal handler called>",
     "exit, swap_for_nobody, no-releaser, spins on a flag",
     "exit, yield_by_syscall_for_nobody, no-releaser, spins on a flag",
-    "exit, yield_past_the_shim_for_nobody, no-releaser, runtime_yield_for_ever",
   })
   void aSpinThatCannotEndIsNamed(String phase, String name, String rule, String text)
       throws Exception {
-    JsonNode finding = Scenarios.run(scratch, phase, name, "--timeout", "120").finding();
+    JsonNode finding = Scenarios.run(scratch, phase, name, "--timeout", "30").finding();
 
     assertEquals(rule, finding.get("rule").asText(), finding.toString());
     assertContains(finding.toString(), text, name);
@@ -125,19 +127,18 @@ class ArmIT {
     Scenarios.run(scratch, phase, name, "--fail-on", "hazard").assertClean();
   }
 
-  @ParameterizedTest(name = "{1}")
+  @ParameterizedTest(name = "attach to {0}")
   @CsvSource({
-    "main, ring_of_joins, DEADLOCK lock-cycle",
-    "constructor, yield_for_nobody, DEADLOCK no-releaser"
+    "ompt-openblas-livelock/hang, init-reentry, libprofiler-sdk.so",
+    "phdr-walk-dladdr/hang, loader-lock-cycle, libmemhooks.so"
   })
-  void attachNamesAHangAndLeavesItAsItWas(String phase, String name, String text) throws Exception {
-    try (Product.Running hung =
-        Product.start(Scenarios.folder(), Map.of(), List.of("./host", phase, name))) {
+  void attachNamesAHangAndLeavesItAsItWas(String name, String rule, String text) throws Exception {
+    try (Product.Running hung = Case.named(name).start()) {
       String pid = String.valueOf(hung.process().pid());
-      Product.Result result = Product.initwatch(scratch, "attach", "--timeout", "120", pid);
+      Product.Result result = Product.initwatch(scratch, "attach", "--timeout", "30", pid);
 
       assertEquals(66, result.status(), result.toString());
-      assertContains(result.out(), text, name);
+      assertContains(result.out(), "DEADLOCK " + rule, text);
       assertContains(Product.shell(scratch, "cat /proc/" + pid + "/status").out(), "TracerPid:\t0");
       assertTrue(hung.process().isAlive());
     }

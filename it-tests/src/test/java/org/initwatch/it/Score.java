@@ -26,6 +26,7 @@ final class Score implements TestWatcher, AfterAllCallback {
   @Override
   public void testFailed(ExtensionContext test, Throwable cause) {
     note("WRONG   " + test.getDisplayName());
+    System.out.println(String.valueOf(cause.getMessage()).indent(8));
   }
 
   @Override

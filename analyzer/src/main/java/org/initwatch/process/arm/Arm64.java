@@ -210,6 +210,11 @@ public final class Arm64 implements Architecture {
   }
 
   @Override
+  public LongStream callsWithoutTrace(AddressSpace space, long stack, int bytes) {
+    return new CallerSearch(space, stack).callsOfInnermostFunctions(bytes);
+  }
+
+  @Override
   public Valgrind valgrind() {
     return VALGRIND;
   }

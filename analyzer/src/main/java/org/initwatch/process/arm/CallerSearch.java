@@ -3,6 +3,7 @@ package org.initwatch.process.arm;
 import static org.initwatch.process.arm.Instructions.BYTES;
 import static org.initwatch.process.arm.Instructions.wordAt;
 
+import java.util.stream.Stream;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class CallerSearch {
   private static final int SCAN_BYTES = 32 << 10;
   private static final int FUNCTION_BYTES_LIMIT = 64 << 10;
+  private static final int SMALL_FUNCTION_BYTES = 4 << 10;
   private static final int RECORD_LIMIT = 24;
   private static final int TAIL_CALL_LIMIT = 3;
   private static final int REACHED_LIMIT = 32;
@@ -46,7 +48,7 @@ final class CallerSearch {
 
   /** It lies just below a return address whose call can lead to the function. */
   OptionalLong framePointerOf(long function) {
-    return savedIn(stack + Long.BYTES, SCAN_BYTES).stream()
+    return savedAbove().stream()
         .filter(saved -> mayLeadTo(saved.returnAddress, function))
         .mapToLong(saved -> saved.slot - Long.BYTES)
         .findFirst();
@@ -58,9 +60,9 @@ final class CallerSearch {
    */
   @Nullable Registers callerOfLeaf(long leaf) {
     Registers unknown = space.architecture().newRegisters();
-    List<Saved> above = savedIn(stack + Long.BYTES, SCAN_BYTES);
+    List<Saved> above = savedAbove();
     // A hook that jumped to the leaf has left the very address below the stack pointer.
-    for (Saved left : savedIn(stack - HOOK_FRAME_BYTES, HOOK_FRAME_BYTES)) {
+    for (Saved left : savedIn(stack - HOOK_FRAME_BYTES, HOOK_FRAME_BYTES).toList()) {
       if (leadsTo(left.returnAddress, leaf)
           && above.stream().anyMatch(saved -> isRecordOf(left.returnAddress, saved))) {
         return unknown.at(stack, left.returnAddress);
@@ -84,6 +86,30 @@ final class CallerSearch {
             .architecture()
             .callerByFramePointer(space, unknown.at(stack, leaf).withFramePointer(stack))
         : null;
+  }
+
+  /**
+   * The calls in each small function that has a record on the stack, live or left over, with no
+   * record of a function that it called. A thread that is in one is in it or in a leaf.
+   */
+  LongStream callsOfInnermostFunctions(int bytes) {
+    List<Saved> all = savedIn(stack + Long.BYTES, bytes - Long.BYTES).toList();
+    return all.stream()
+        .flatMap(
+            saved ->
+                functionsReachedFrom(saved.returnAddress).stream()
+                    .filter(function -> isSmallAndInnermost(function, saved, all)))
+        .distinct()
+        .flatMapToLong(function -> Calls.returnAddressesIn(memory, function, sizeOf(function)));
+  }
+
+  private boolean isSmallAndInnermost(long function, Saved own, List<Saved> all) {
+    int size = sizeOf(function);
+    return size <= SMALL_FUNCTION_BYTES
+        && all.stream()
+            .filter(inner -> Long.compareUnsigned(inner.returnAddress - 1 - function, size) < 0)
+            .noneMatch(
+                inner -> memory.tryWord(inner.slot - Long.BYTES).orElse(0L) == own.slot - Long.BYTES);
   }
 
   /** Whether a function that has made a call at a site would keep its return address there. */
@@ -153,14 +179,16 @@ final class CallerSearch {
     return object == null ? null : FrameRules.at(object.elf(), address - object.base());
   }
 
-  private List<Saved> savedIn(long start, int bytes) {
+  private List<Saved> savedAbove() {
+    return savedIn(stack + Long.BYTES, SCAN_BYTES).limit(RECORD_LIMIT).toList();
+  }
+
+  private Stream<Saved> savedIn(long start, int bytes) {
     ByteBuffer words = memory.upTo(start, bytes);
     return IntStream.range(0, words.limit() / Long.BYTES)
         .map(index -> index * Long.BYTES)
         .mapToObj(at -> new Saved(start + at, Arm64.codeAddress(space, words.getLong(at))))
         .filter(saved -> saved.returnAddress % BYTES == 0 && space.isCode(saved.returnAddress))
-        .filter(saved -> Calls.isCall(wordAt(memory, saved.returnAddress - BYTES)))
-        .limit(RECORD_LIMIT)
-        .toList();
+        .filter(saved -> Calls.isCall(wordAt(memory, saved.returnAddress - BYTES)));
   }
 }

@@ -174,6 +174,20 @@ class ArmUnwindingTest {
     assertEquals(" low first", functions(unwind(withLink(inStub, "in_low"))));
   }
 
+  @Test
+  void aRunningThreadMayBeInTheLeavesOfAFunctionThatHasNoRecordBelowItsOwn() {
+    putReturn(SP + 8, "after_low");
+    assertEquals(List.of(library.addressOf("in_low"), library.addressOf("later_in_low")), callsWithoutTrace());
+
+    process.putWord(SP - 64, SP);
+    putReturn(SP - 56, "in_low");
+    assertEquals(List.of(), callsWithoutTrace());
+  }
+
+  private List<Long> callsWithoutTrace() {
+    return Arm64.ARCHITECTURE.callsWithoutTrace(process.probed(), SP - 512, 1024).boxed().toList();
+  }
+
   private void putReturn(long slot, String label) {
     process.putWord(slot, library.addressOf(label) | SIGNATURE);
   }
