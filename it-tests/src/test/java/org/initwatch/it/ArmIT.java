@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.MethodOrderer;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The aarch64 package on the emulated machine. It runs only under {@code -Parm}. */
 @Tag("arm")
-@TestMethodOrder(MethodOrderer.MethodName.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ArmIT {
   @RegisterExtension static final Score SCORE = new Score("on emulated arm64");
 
@@ -62,8 +62,7 @@ class ArmIT {
             each ->
                 chosen.isEmpty()
                     ? isNativeBase(each) || each.toString().matches(SAMPLE)
-                    : each.toString().matches(chosen))
-        .sorted(Comparator.comparing(CasesIT::isLong));
+                    : each.toString().matches(chosen));
   }
 
   private static boolean isNativeBase(Case each) {
@@ -73,6 +72,7 @@ class ArmIT {
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("cases")
+  @Order(Order.DEFAULT + 1)
   void aCaseGetsItsVerdict(Case each) throws Exception {
     if (each.isToBeProved()) {
       ProveIT.check(each, scratch);

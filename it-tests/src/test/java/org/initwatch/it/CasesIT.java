@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ class CasesIT {
     return toRun().filter(each -> !each.needsConda() && isLong(each));
   }
 
-  static boolean isLong(Case each) {
+  private static boolean isLong(Case each) {
     return LONG.contains(each.name())
         || each.name().startsWith("jvm-")
         || LONG_TOPICS.contains(each.description().path("topic").asText());
@@ -123,7 +124,8 @@ class CasesIT {
     if (findings.isEmpty()) {
       assertFalse(live.err().contains("initwatch"), live.toString());
     } else {
-      Product.shell(scratch, "mv initwatch-* moved && $IW analyze --json again.json moved");
+      String again = "mv initwatch-* moved && $IW analyze --json again.json moved";
+      Product.executeHere(scratch, Map.of("IW", Product.LAUNCHER_HERE), List.of("sh", "-c", again));
       assertEquals(report, Product.json(scratch.resolve("again.json")));
     }
   }
