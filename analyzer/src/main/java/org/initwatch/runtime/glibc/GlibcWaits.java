@@ -165,7 +165,10 @@ public final class GlibcWaits {
     boolean isTaken =
         noted.resource() == Resource.SPIN_LOCK
             && !process.mappings().isShared(address)
-            && memory.tryBytes(address, Integer.BYTES).filter(it -> it.getInt(0) <= 0).isPresent();
+            && memory
+                .tryBytes(address, Integer.BYTES)
+                .filter(it -> isTakenSpinLock(it.getInt(0)))
+                .isPresent();
     return isTaken
         ? new Wait(
             Wait.State.SPINNING,
@@ -174,6 +177,13 @@ public final class GlibcWaits {
             holdings.holders(address),
             process.variableAt(address))
         : null;
+  }
+
+  private boolean isTakenSpinLock(int value) {
+    return switch (process.architecture().processor()) {
+      case X86_64 -> value <= 0;
+      case AARCH64 -> value != 0;
+    };
   }
 
   private static boolean isInside(long futex, Hold object, int bytes) {
