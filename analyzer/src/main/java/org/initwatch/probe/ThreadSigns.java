@@ -105,7 +105,10 @@ final class ThreadSigns implements Stillness.Signs {
           return true;
         }
       }
-      if (process.architecture().callsWithoutTrace(process, range.start, range.length).anyMatch(this::followsYield)) {
+      if (process
+          .architecture()
+          .callsWithoutTrace(process, range.start, range.length)
+          .anyMatch(this::followsYield)) {
         return true;
       }
     }

@@ -1,8 +1,8 @@
 package org.initwatch.process;
 
-import java.util.stream.LongStream;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import org.initwatch.binary.Processor;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,6 @@ package org.initwatch.process.arm;
 import static org.initwatch.process.arm.Instructions.BYTES;
 import static org.initwatch.process.arm.Instructions.wordAt;
 
-import java.util.stream.Stream;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,6 +10,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.initwatch.binary.FrameRules;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.process.AddressSpace;
@@ -109,7 +109,8 @@ final class CallerSearch {
         && all.stream()
             .filter(inner -> Long.compareUnsigned(inner.returnAddress - 1 - function, size) < 0)
             .noneMatch(
-                inner -> memory.tryWord(inner.slot - Long.BYTES).orElse(0L) == own.slot - Long.BYTES);
+                inner ->
+                    memory.tryWord(inner.slot - Long.BYTES).orElse(0L) == own.slot - Long.BYTES);
   }
 
   /** Whether a function that has made a call at a site would keep its return address there. */

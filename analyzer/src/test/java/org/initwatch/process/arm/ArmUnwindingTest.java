@@ -177,7 +177,9 @@ class ArmUnwindingTest {
   @Test
   void aRunningThreadMayBeInTheLeavesOfAFunctionThatHasNoRecordBelowItsOwn() {
     putReturn(SP + 8, "after_low");
-    assertEquals(List.of(library.addressOf("in_low"), library.addressOf("later_in_low")), callsWithoutTrace());
+    assertEquals(
+        List.of(library.addressOf("in_low"), library.addressOf("later_in_low")),
+        callsWithoutTrace());
 
     process.putWord(SP - 64, SP);
     putReturn(SP - 56, "in_low");
