@@ -1,5 +1,7 @@
 package org.initwatch.probe;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -29,12 +31,14 @@ final class Loop {
 
   private final ProbedProcess process;
   private final Set<Tracer.Stop> states = new HashSet<>();
+  private final Map<Long, Tracer.Stop> lastAt = new HashMap<>();
   private List<Frame> frames = List.of();
   private String library = "";
   private boolean isOpen;
   private boolean repeats;
   private boolean yields;
   private boolean swaps;
+  private boolean onlyCounts;
   private boolean hasBrokenUpdate;
 
   private Loop(ProbedProcess process) {
@@ -72,6 +76,11 @@ final class Loop {
             || isHeldUpBySteps(stop)
             || looksOutside(process, stop)
             || leavesLibrary(stop);
+    Tracer.Stop roundBefore = lastAt.put(stop.pc(), stop);
+    onlyCounts =
+        roundBefore != null
+            && roundBefore.vectorHash() == stop.vectorHash()
+            && roundBefore.registers().differencesFrom(stop.registers()) == 1;
     repeats = !isOpen && !states.add(stop);
     return !isDecided();
   }
@@ -142,6 +151,11 @@ final class Loop {
   /** Whether it ran {@code pause} or {@code sched_yield}. */
   boolean yields() {
     return yields;
+  }
+
+  /** Whether its last round changed one register alone, as a count of tries does. */
+  boolean onlyCounts() {
+    return onlyCounts;
   }
 
   /** Whether it made an atomic update, as a loop that wants a lock does. */

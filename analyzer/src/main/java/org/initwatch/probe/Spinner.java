@@ -144,7 +144,14 @@ final class Spinner {
     Traced before = traced;
     List<Object> place = Loop.placeOf(frames);
     boolean isOpen = loop.isOpen() || !Loop.placeOf(loop.frames()).equals(place);
-    traced = new Traced(place, loop.states(), isOpen, loop.repeats(), loop.yields(), loop.swaps());
+    // libomp on Arm tries thousands of times between two yields, more than the steps can cover.
+    boolean yields =
+        loop.yields()
+            || (process.architecture().spinsWithoutPause()
+                && loop.onlyCounts()
+                && stillness.yields()
+                && stillness.stackRepeats());
+    traced = new Traced(place, loop.states(), isOpen, loop.repeats(), yields, loop.swaps());
     extendTrust(signs.nanoTime());
     memoryHash = hashMemory(process, signs);
     isNew = before == null;
@@ -157,7 +164,7 @@ final class Spinner {
             && loop.repeats()
             && before != null
             && !Collections.disjoint(before.states, loop.states()),
-        loop.yields());
+        yields);
   }
 
   private static Wait.State stateOf(boolean repeats, boolean yields) {

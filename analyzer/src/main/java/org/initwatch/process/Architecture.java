@@ -76,6 +76,11 @@ public interface Architecture {
   /** Whether a thread stopped here has just run, or is about to run, a spin loop's hint. */
   boolean isAtPause(Memory memory, long address);
 
+  /** Whether it is usual for a spin loop to have no such hint. */
+  default boolean spinsWithoutPause() {
+    return false;
+  }
+
   /** Whether the instruction before an address read the processor's clock. */
   boolean followsClockRead(Memory memory, long address);
 

@@ -103,6 +103,11 @@ public final class Registers {
         .flatMapToLong(OptionalLong::stream);
   }
 
+  /** In how many registers. */
+  public long differencesFrom(Registers other) {
+    return IntStream.range(0, values.length).filter(at -> values[at] != other.values[at]).count();
+  }
+
   public long stack() {
     return values[numbering.stackPointer];
   }

@@ -121,6 +121,11 @@ public final class Arm64 implements Architecture {
   }
 
   @Override
+  public boolean spinsWithoutPause() {
+    return true;
+  }
+
+  @Override
   public boolean followsClockRead(Memory memory, long address) {
     return Instructions.readsClock(wordAt(memory, address - BYTES));
   }

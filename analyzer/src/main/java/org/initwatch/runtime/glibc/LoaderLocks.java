@@ -30,7 +30,7 @@ final class LoaderLocks {
         locks.put(start + at, Resource.LOADER_LOCK);
         locks.put(start + at + size, Resource.LOADER_LIST_LOCK);
         if (Mutex.isRecursive(bytes, at + 2 * size)) {
-          locks.put(start + at + 2 * size, Resource.LOADER_TLS_LOCK);
+          locks.put(start + at + 2L * size, Resource.LOADER_TLS_LOCK);
         }
       }
     }
