@@ -1,9 +1,9 @@
 package org.initwatch.probe;
 
 import java.util.HashMap;
-import java.util.Map;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.initwatch.event.Frame;

@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.initwatch.binary.LoadedObject;
+import org.initwatch.event.Event;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.process.FakeProcess;
+import org.initwatch.process.ShimState;
 import org.initwatch.process.TinyLibrary;
 import org.initwatch.process.Usage;
 import org.initwatch.process.arm.Arm64;
@@ -85,6 +88,36 @@ class SpinnerTest {
     process.loop =
         process.loop.stream().map(each -> each.withAll(Collections.nCopies(3, status))).toList();
     assertEquals(state, watch(0, () -> {}), what);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "it counts its tries, 1, 1000, POLLING",
+    "it computes, 2, 1000, RUNNING",
+    "it never yields, 1, 0, RUNNING"
+  })
+  void onArmALoopWithNoHintPollsIfItOnlyCountsBetweenYields(
+      String what, int changing, long yields, Wait.State state) throws IOException {
+    process.architecture = Arm64.ARCHITECTURE;
+    library = process.load(compiledForArm);
+    loopThrough("after_store");
+    var start = process.loop.get(0);
+    process.loop =
+        LongStream.range(0, 2000)
+            .mapToObj(round -> start.withAll(Collections.nCopies(changing, round)))
+            .toList();
+    long shim = FakeProcess.HEAP;
+    long count = shim + ShimState.YIELD_COUNT_OFFSET;
+    process.record(PID, new Event.ProcessStart(1, 0, 0, 0, "/opt/app"));
+    process.record(PID, new Event.ThreadStart(0, shim, 0, 0, 0, ""));
+    process.putWord(shim + ShimState.YIELD_SITE_OFFSET, start.pc());
+    process.putWord(shim + ShimState.YIELD_SITE_OFFSET + 8, start.stack());
+    process.putWord(count, 1);
+
+    assertEquals(
+        state,
+        watch(0, () -> process.putWord(count, process.memory().word(count) + 2 * yields)),
+        what);
   }
 
   @Test
