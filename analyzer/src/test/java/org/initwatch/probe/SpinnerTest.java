@@ -100,7 +100,7 @@ class SpinnerTest {
       String what, int changing, long yields, Wait.State state) throws IOException {
     process.architecture = Arm64.ARCHITECTURE;
     library = process.load(compiledForArm);
-    loopThrough("after_store");
+    loopThrough("at_store");
     var start = process.loop.get(0);
     process.loop =
         LongStream.range(0, 2000)

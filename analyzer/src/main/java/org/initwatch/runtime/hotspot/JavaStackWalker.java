@@ -93,7 +93,9 @@ final class JavaStackWalker {
     }
     if (at.pc() >= interpreterStart && at.pc() < interpreterEnd) {
       stack.frames().add(interpreted(at));
-      return new Registers(returnAddress(fp, 1), pointerSlot(fp, SENDER_SP), pointerSlot(fp, 0));
+      // On Arm a frame takes over the unused end of an interpreted caller's, above its sp.
+      long senderSp = Math.max(pointerSlot(fp, SENDER_SP), fp + 16);
+      return new Registers(returnAddress(fp, 1), senderSp, pointerSlot(fp, 0));
     }
     long blob = code.blobAt(at.pc());
     if (blob == 0 || code.frameSize(blob) <= 0) {
