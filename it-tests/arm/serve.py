@@ -1,6 +1,6 @@
 """Runs the tests' commands inside the emulated machine, several at once.
 
-Each line of input is a request in JSON, and each line of output says that a command has started or ended.
+A line of input is a request in JSON. A line of output says that a command has started or ended.
 """
 import contextlib
 import json
@@ -21,8 +21,9 @@ def say(**answer):
 def run(request):
     with open(request["out"], "ab") as out, open(request["err"], "ab") as err:
         try:
-            child = subprocess.Popen(request["command"], cwd=request["folder"], env=os.environ | request["variables"],
-                                     stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True)
+            child = subprocess.Popen(
+                request["command"], cwd=request["folder"], env=os.environ | request["variables"],
+                stdin=subprocess.DEVNULL, stdout=out, stderr=err, start_new_session=True)
         except OSError as error:
             err.write(f"{error}\n".encode())
             child = None
