@@ -10,11 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One run of a case in {@code src/test/cases}, such as {@code phdr-walk-dladdr/hang}. */
@@ -34,6 +34,10 @@ record Case(String name, String run, JsonNode description) {
           "static-guard-before-main/hang", "libc++abi aborts at a static that needs itself",
           "timed-lock-calls/hang",
               "libc++ makes a shared mutex of a condition variable, which has no owner");
+
+  /** On Arm a library's few thread-local variables take no lock while static room is left. */
+  private static final Map<String, Map<String, String>> ON_ARM =
+      Map.of("tls-first-touch", Map.of("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=0"));
 
   private static final Set<String> BUILT_NOW = new HashSet<>();
 
@@ -128,11 +132,12 @@ record Case(String name, String run, JsonNode description) {
   }
 
   Map<String, String> variables() {
-    return spec()
+    Map<String, String> variables =
+        new HashMap<>(ArmMachine.IS_USED ? ON_ARM.getOrDefault(name, Map.of()) : Map.of());
+    spec()
         .path("env")
-        .propertyStream()
-        .collect(
-            Collectors.toMap(Map.Entry::getKey, variable -> fill(variable.getValue().asText())));
+        .forEachEntry((variable, value) -> variables.put(variable, fill(value.asText())));
+    return variables;
   }
 
   /** Runs it after a prefix such as {@code initwatch run --}. */
