@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,7 +63,8 @@ class ArmIT {
             each ->
                 chosen.isEmpty()
                     ? isNativeBase(each) || each.toString().matches(SAMPLE)
-                    : each.toString().matches(chosen));
+                    : each.toString().matches(chosen))
+        .sorted(Comparator.comparing(each -> CasesIT.LONG.contains(each.name())));
   }
 
   private static boolean isNativeBase(Case each) {

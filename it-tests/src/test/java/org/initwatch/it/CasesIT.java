@@ -27,7 +27,7 @@ class CasesIT {
   private static final Set<String> KNOWN_MISSES = Set.of("heap-growth-vs-phdr-walk/lucky");
 
   /** It copies 150 GiB. UnharmedIT makes the same calls. */
-  private static final Set<String> LONG = Set.of("transparent-long-system-calls");
+  static final Set<String> LONG = Set.of("transparent-long-system-calls");
 
   /** Other tests have quicker programs for these topics, and for the JVM's cases. */
   private static final Set<String> LONG_TOPICS = Set.of("cause", "python", "runtimes");
@@ -81,18 +81,18 @@ class CasesIT {
     each.assumeItCanRun();
     boolean stalls = each.expectedVerdict().equals("hang");
     List<String> watching =
-        List.of(
-            "env",
-            "TMPDIR=" + scratch,
-            LAUNCHER,
-            "run",
-            "--fail-on=hazard",
-            // A rank that polls without yielding looks like one that computes.
-            !stalls
-                ? "--on-stall=kill"
-                : each.name().startsWith("mpi-") ? "--timeout=15" : "--stall-after=2",
-            "--json=" + scratch + "/live.json",
-            "--");
+        Product.join(
+            Product.loggingIn(scratch),
+            List.of(
+                LAUNCHER,
+                "run",
+                "--fail-on=hazard",
+                // A rank that polls without yielding looks like one that computes.
+                !stalls
+                    ? "--on-stall=kill"
+                    : each.name().startsWith("mpi-") ? "--timeout=15" : "--stall-after=2",
+                "--json=" + scratch + "/live.json",
+                "--"));
     List<String> waiting = each.temptsTheWatcher() ? Product.ONCE_WATCHED : List.of();
     Product.Result live = each.execute(Product.join(watching, waiting).toArray(String[]::new));
     JsonNode report = Product.json(scratch.resolve("live.json"));

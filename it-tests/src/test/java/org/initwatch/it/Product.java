@@ -99,6 +99,13 @@ public final class Product {
     return executeHere(folder, all, command);
   }
 
+  /** Words to put before the launcher, so that it leaves its logs in a folder. */
+  static List<String> loggingIn(Path folder) {
+    return join(
+        List.of("env", "TMPDIR=" + folder),
+        ArmMachine.IS_USED ? List.of(CHECKOUT + "/it-tests/arm/own-tmpdir") : List.of());
+  }
+
   /** A folder for what is built for the machine under test. */
   static Path target(String name) {
     return CHECKOUT
