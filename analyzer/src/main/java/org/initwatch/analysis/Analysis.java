@@ -56,6 +56,7 @@ public record Analysis(
   public static Analysis of(List<Run> runs) {
     List<Finding> found = new ArrayList<>();
     List<Finding> explanations = new ArrayList<>();
+    List<Finding> ofCores = new ArrayList<>();
     List<Event.Gap> limits = new ArrayList<>();
     List<Place> unresolved = new ArrayList<>();
     Map<Callers, ProcessImage> stacks = new LinkedHashMap<>();
@@ -75,10 +76,12 @@ public record Analysis(
       }
       found.addAll(Stall.atLimit(inquiry, faulty));
       explanations.addAll(Stall.ofSurveys(inquiry, surveys));
+      ofCores.addAll(Stall.inCores(inquiry, faulty));
       limits.addAll(inquiry.limits());
       unresolved.addAll(inquiry.unresolved());
       stacks.putAll(inquiry.stacks());
     }
+    explanations.addAll(Job.explained(runs, ofCores));
     return new Analysis(
         runs,
         merged(Trials.applied(runs, Job.explained(runs, found))),

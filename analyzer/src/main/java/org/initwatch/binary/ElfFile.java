@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,8 +57,30 @@ public final class ElfFile {
       long memorySize,
       boolean writable,
       boolean executable) {
+    public static final int BYTES = Elf.PHDR_BYTES;
+
+    /** The one that a buffer begins with. */
+    public static Segment in(ByteBuffer header) {
+      return at(new ElfBytes(header), 0);
+    }
+
+    private static Segment at(ElfBytes bytes, long at) {
+      return new Segment(
+          (int) bytes.u32(at),
+          bytes.u64(at + Elf.P_OFFSET),
+          bytes.u64(at + Elf.P_VADDR),
+          bytes.u64(at + Elf.P_FILESZ),
+          bytes.u64(at + Elf.P_MEMSZ),
+          (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_W) != 0,
+          (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_X) != 0);
+    }
+
     public boolean isLoaded() {
       return type == PT_LOAD;
+    }
+
+    public boolean isNote() {
+      return type == PT_NOTE;
     }
   }
 
@@ -71,16 +94,7 @@ public final class ElfFile {
     this.miniDebugInfo = new MiniDebugInfo(sections);
     this.appliedBase = appliedBase;
     for (int i = 0; isElf64() && i < Math.min(bytes.u16(Elf.E_PHNUM), 256); i++) {
-      long at = bytes.u64(Elf.E_PHOFF) + (long) Elf.PHDR_BYTES * i;
-      segments.add(
-          new Segment(
-              (int) bytes.u32(at),
-              bytes.u64(at + Elf.P_OFFSET),
-              bytes.u64(at + Elf.P_VADDR),
-              bytes.u64(at + Elf.P_FILESZ),
-              bytes.u64(at + Elf.P_MEMSZ),
-              (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_W) != 0,
-              (bytes.u32(at + Elf.P_FLAGS) & Elf.PF_X) != 0));
+      segments.add(Segment.at(bytes, bytes.u64(Elf.E_PHOFF) + (long) Elf.PHDR_BYTES * i));
     }
     for (Segment segment : segments) {
       for (long at = 0;
@@ -125,6 +139,11 @@ public final class ElfFile {
     return miniDebugInfo;
   }
 
+  /** Whether content begins as any ELF file does. */
+  public static boolean hasMagic(ByteBuffer content) {
+    return new ElfBytes(content).u32(0) == Elf.MAGIC;
+  }
+
   public boolean isElf64() {
     return bytes.u32(0) == Elf.MAGIC && bytes.u8(Elf.EI_CLASS) == Elf.ELFCLASS64;
   }
@@ -158,12 +177,23 @@ public final class ElfFile {
 
   /** In hexadecimal, or empty. */
   public String buildId() {
+    return buildId(notes -> bytes.slice(notes.offset, notes.fileSize));
+  }
+
+  /** The same for an object of which this has only the headers. */
+  public String buildId(Function<Segment, ByteBuffer> contentOf) {
     return segments.stream()
-        .filter(segment -> segment.type == PT_NOTE)
-        .map(segment -> bytes.buildIdIn(segment.offset, segment.fileSize))
+        .filter(Segment::isNote)
+        .map(contentOf.andThen(ElfBytes::new))
+        .map(notes -> notes.buildIdIn(0, notes.size()))
         .filter(id -> !id.isEmpty())
         .findFirst()
         .orElse("");
+  }
+
+  /** Part of the file itself; less where that ends. */
+  public ByteBuffer contentAt(long offset, int length) {
+    return bytes.slice(offset, Math.min(length, bytes.size() - offset));
   }
 
   public List<String> needed() {

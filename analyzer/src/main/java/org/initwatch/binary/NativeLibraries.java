@@ -96,7 +96,26 @@ public final class NativeLibraries {
     int nvmlDeviceGetUtilizationRates(long device, int[] percentages);
   }
 
+  /** From libzstd. A result may be an error. */
+  public interface Zstd {
+    long ZSTD_createDStream();
+
+    long ZSTD_initDStream(long stream);
+
+    long ZSTD_decompressStream(long stream, long[] output, long[] input);
+
+    long ZSTD_freeDStream(long stream);
+
+    int ZSTD_isError(long result);
+
+    String ZSTD_getErrorName(long result);
+  }
+
   private NativeLibraries() {}
+
+  public static @Nullable Zstd zstd() {
+    return load(Zstd.class, "libzstd.so.1");
+  }
 
   public static @Nullable Nvml nvml() {
     return load(Nvml.class, "libnvidia-ml.so.1");

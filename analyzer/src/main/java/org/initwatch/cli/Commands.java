@@ -162,12 +162,15 @@ final class Commands {
 
   @Command(
       name = "analyze",
-      description = "Analyse logs, on any machine. Several give one merged report.")
+      description = "Analyse logs or core files, on any machine. Several give one merged report.")
   int analyze(
-      @Parameters(paramLabel = "DIR", arity = "1..*", description = LOG_FOLDER)
-          List<Path> folders) {
+      @Parameters(
+              paramLabel = "DIR|CORE",
+              arity = "1..*",
+              description = {LOG_FOLDER, "Or a core file: plain, gzip, zstd or xz."})
+          List<Path> inputs) {
     Options options = optionsOf("analyze");
-    return publish(logs.analyse(folders), options);
+    return publish(logs.analyse(inputs, options), options);
   }
 
   private Options optionsOf(String command) {
@@ -205,7 +208,8 @@ final class Commands {
   int diff(
       @Parameters(paramLabel = "OLD", description = LOG_FOLDER) Path before,
       @Parameters(paramLabel = "NEW", description = "The log to compare it with.") Path after) {
-    DiffReport.print(logs.analyse(List.of(before)), logs.analyse(List.of(after)), out);
+    Options none = Options.parse(List.of());
+    DiffReport.print(logs.analyse(List.of(before), none), logs.analyse(List.of(after), none), out);
     return 0;
   }
 

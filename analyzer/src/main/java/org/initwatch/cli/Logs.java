@@ -1,17 +1,25 @@
 package org.initwatch.cli;
 
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.initwatch.analysis.Analysis;
+import org.initwatch.event.Failure;
+import org.initwatch.event.Printable;
 import org.initwatch.model.Run;
+import org.initwatch.policy.Options;
+import org.initwatch.watch.Cores;
 import org.initwatch.watch.StoredRuns;
 
-/** Reads the logs that a command line names, showing progress on a terminal. */
+/** Reads the logs and cores that a command line names, showing progress on a terminal. */
 final class Logs {
   private final PrintStream err;
 
@@ -25,11 +33,33 @@ final class Logs {
     }
   }
 
-  Analysis analyse(List<Path> folders) {
+  /** Of logs and cores. */
+  Analysis analyse(List<Path> inputs, Options options) {
+    List<Path> cores = inputs.stream().filter(Files::isRegularFile).distinct().toList();
+    Optional<Path> sysroot = options.path("sysroot");
+    Optional<Path> log = options.path("log");
+    if (cores.isEmpty() && (sysroot.isPresent() || log.isPresent())) {
+      inputs.forEach(StoredRuns::foldersIn);
+      throw new Failure(
+          (log.isPresent() ? "--log" : "--sysroot") + " is for a core file, and none was given");
+    }
+    Set<String> notices = new LinkedHashSet<>();
+    Cores reader = new Cores(sysroot.orElse(null), log.orElse(null), notices::add);
     try (Progress progress = Progress.on(err)) {
-      List<Run> runs = read(folders, progress);
+      List<Run> runs =
+          read(inputs.stream().filter(each -> !cores.contains(each)).toList(), progress);
+      Iterator<Path> next = cores.iterator();
+      runs.addAll(
+          reader.readAll(
+              cores,
+              run -> {
+                String which = "reading " + Printable.of(next.next().toString());
+                progress.show(() -> which);
+              }));
       progress.show(() -> "applying the rules");
       return Analysis.of(runs);
+    } finally {
+      notices.forEach(notice -> err.println("initwatch: " + Printable.of(notice)));
     }
   }
 

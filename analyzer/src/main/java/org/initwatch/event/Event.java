@@ -233,6 +233,14 @@ public sealed interface Event {
    */
   record Survey(Snapshot snapshot, long stillMillis) implements Event {}
 
+  /**
+   * The process's {@link Snapshot} is from a core file, and so of one moment.
+   *
+   * @param signal the one that killed it; zero if a debugger wrote the core
+   * @param crashedThread the thread that caused that signal; zero if it came from outside
+   */
+  record Core(String file, int signal, int crashedThread) implements Event {}
+
   /** The process learnt that a signal had killed its child. */
   record ChildKilled(int child, int signal) implements Event {}
 

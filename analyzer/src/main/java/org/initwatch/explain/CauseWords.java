@@ -65,6 +65,7 @@ public final class CauseWords {
               + signal
               + (cause.name().isEmpty() ? "." : ", which interrupted " + cause.name() + ".");
       case OWNER_GONE -> does + ", whose owner has ended.";
+      case CRASHED -> who + " caused the " + signal + " that ended the process.";
       case DEAD_CHILD ->
           "Child process %d was killed by %s, and its work will never be done."
               .formatted(last.pid(), signal);
@@ -141,6 +142,8 @@ public final class CauseWords {
       case HANDLER ->
           "wait for nothing in a signal handler; set a flag, and do the work outside it";
       case OWNER_GONE -> "release the lock on every path out of the thread that takes it";
+      case CRASHED ->
+          "this is a crash, unless that thread is a watchdog; see the program's last output, or open the core in a debugger";
       case DEAD_CHILD -> "find why the child died, and let the parent notice a child's death";
       case OUT_OF_MEMORY ->
           "use less memory or fewer workers, or raise the limit; and let the parent notice a child's death";
@@ -190,7 +193,10 @@ public final class CauseWords {
 
   /** Empty if there is a cause to give, or nothing is known. */
   public static String ruledOut(Finding finding, Facts.Stall stall) {
-    if (stall.cause().kind().isFault() || stall.cause().kind() == Cause.Kind.UNKNOWN) {
+    // A core has no descriptors, and may lack the libraries that would show an owner.
+    if (stall.cause().kind().isFault()
+        || stall.cause().kind() == Cause.Kind.UNKNOWN
+        || stall.occasion() == Facts.Stall.Occasion.CORE) {
       return "";
     }
     List<String> parts = new ArrayList<>();

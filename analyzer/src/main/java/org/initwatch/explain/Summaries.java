@@ -118,6 +118,7 @@ public final class Summaries {
           case TIME_LIMIT -> "Not finished after " + seconds + " s";
           case NO_PROGRESS, SUSPICION -> "No progress for " + seconds + " s";
           case ATTACH -> "This is where it stands";
+          case CORE -> "This is where it stood when the core was written";
         }
         + (stall.awaitsAlarm()
             ? ". It would be a deadlock, but for an alarm or timer whose handler may yet end the wait."

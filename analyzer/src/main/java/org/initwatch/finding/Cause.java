@@ -42,6 +42,8 @@ public record Cause(Kind kind, String name, String detail, long number) {
     /** It is in the handler of the signal {@code number}, which interrupted {@code name}. */
     HANDLER,
     OWNER_GONE,
+    /** It caused the signal {@code number}, which killed its process and left a core. */
+    CRASHED,
     /** The last thread is of a child that the signal {@code number} killed. */
     DEAD_CHILD,
     /** The same, in a run during which the kernel killed for want of memory. */

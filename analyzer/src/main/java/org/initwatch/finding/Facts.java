@@ -43,7 +43,8 @@ public sealed interface Facts {
       NO_PROGRESS,
       /** Nobody asked, and nothing is done about it. */
       SUSPICION,
-      ATTACH
+      ATTACH,
+      CORE
     }
 
     /** How many threads the chain has. */

@@ -70,11 +70,21 @@ public record Finding(
     }
   }
 
-  /** A process. The rank is -1 outside a job, and the test is empty when none was running. */
+  /**
+   * A process. The rank is -1 outside a job, and the test is empty when none was running.
+   *
+   * @param core the name of the core file that it is known from, or empty
+   */
   public record Origin(
-      String program, int pid, String host, int rank, boolean isExecutor, String test) {
+      String program,
+      int pid,
+      String host,
+      int rank,
+      boolean isExecutor,
+      String test,
+      String core) {
     public Origin running(String other) {
-      return new Origin(other, pid, host, rank, isExecutor, test);
+      return new Origin(other, pid, host, rank, isExecutor, test, core);
     }
   }
 

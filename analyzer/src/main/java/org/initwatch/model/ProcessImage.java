@@ -50,6 +50,7 @@ public final class ProcessImage {
   long lastTime;
   Event.@Nullable Snapshot snapshot;
   Event.@Nullable Survey survey;
+  Event.@Nullable Core core;
   private @Nullable IdentityHashMap<ThreadSample, List<Span>> spansWhenSeen;
   final Deque<Event.ChildKilled> killedChildren = new ArrayDeque<>(0);
   @Nullable Integer waitStatus;
@@ -121,6 +122,11 @@ public final class ProcessImage {
   /** The id that its main thread had in the parent, or zero after an exec. */
   public int forkingThread() {
     return forkingThread;
+  }
+
+  /** Null unless it is known from a core file. */
+  public Event.@Nullable Core core() {
+    return core;
   }
 
   /** Whether it was still running at the time limit. */

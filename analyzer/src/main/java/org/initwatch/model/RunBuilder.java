@@ -111,6 +111,8 @@ public final class RunBuilder implements Consumer<Entry> {
     } else if (event instanceof Event.Survey survey) {
       image.survey = survey;
       image.noteSpansOf(survey.snapshot());
+    } else if (event instanceof Event.Core core) {
+      image.core = core;
     } else if (event instanceof Event.ChildKilled killed) {
       if (Signals.has(Signals.VIOLENT, killed.signal())) {
         image.killedChildren.add(killed);

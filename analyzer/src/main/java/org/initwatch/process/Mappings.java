@@ -75,6 +75,10 @@ public final class Mappings {
             });
   }
 
+  public Mappings(Collection<Mapping> mappings) {
+    mappings.forEach(mapping -> byStart.put(mapping.start, mapping));
+  }
+
   public Collection<Mapping> all() {
     return Collections.unmodifiableCollection(byStart.values());
   }

@@ -1,5 +1,10 @@
 package org.initwatch.watch;
 
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.initwatch.event.Entry;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
@@ -35,6 +40,30 @@ final class Recording implements AutoCloseable {
   private boolean logFailed;
   private boolean logIsFull;
   private boolean hasEvents;
+
+  /**
+   * A run from each source. One that cannot be read is a gap in the others, so that one rank's full
+   * disk does not hide another's deadlock.
+   */
+  static List<Run> ofEach(
+      List<Path> sources, Consumer<Run> onStart, BiConsumer<Path, Recording> reader) {
+    List<Recording> readable = new ArrayList<>();
+    List<Failure> failures = new ArrayList<>();
+    for (Path source : sources) {
+      try (Recording recording = new Recording()) {
+        onStart.accept(recording.run());
+        reader.accept(source, recording);
+        readable.add(recording);
+      } catch (Failure e) {
+        failures.add(e);
+      }
+    }
+    if (readable.isEmpty() && !failures.isEmpty()) {
+      throw failures.get(0);
+    }
+    failures.forEach(e -> readable.get(0).gap(Loss.PROCESS, String.valueOf(e.getMessage())));
+    return readable.stream().map(Recording::run).toList();
+  }
 
   /** Without a log nothing is stored. */
   void follow(@Nullable Journal source, @Nullable LogWriter destination) {

@@ -36,7 +36,8 @@ public final class StoredRuns {
     List<Path> runs = new ArrayList<>();
     search(folder, SEARCH_DEPTH, runs);
     if (runs.isEmpty()) {
-      throw new Failure("no log at " + folder + ". Give the folder that --log named.");
+      throw new Failure(
+          "no log at " + folder + ". Give the folder that --log named, or a core file.");
     }
     return runs;
   }
@@ -56,27 +57,9 @@ public final class StoredRuns {
     }
   }
 
-  /**
-   * One that cannot be read is a gap in the others, so that one rank's full disk does not hide
-   * another's deadlock.
-   */
+  /** One that cannot be read is a gap in the others. */
   public static List<Run> readAll(List<Path> folders, Consumer<Run> onStart) {
-    List<Recording> readable = new ArrayList<>();
-    List<Failure> failures = new ArrayList<>();
-    for (Path folder : folders) {
-      try (Recording recording = new Recording()) {
-        onStart.accept(recording.run());
-        read(folder, recording);
-        readable.add(recording);
-      } catch (Failure e) {
-        failures.add(e);
-      }
-    }
-    if (readable.isEmpty() && !failures.isEmpty()) {
-      throw failures.get(0);
-    }
-    failures.forEach(e -> readable.get(0).gap(Loss.PROCESS, String.valueOf(e.getMessage())));
-    return readable.stream().map(Recording::run).toList();
+    return Recording.ofEach(folders, onStart, StoredRuns::read);
   }
 
   private static void read(Path folder, Recording recording) {

@@ -37,7 +37,7 @@ public final class Examples {
         Evidence.PREDICTED,
         fingerprint,
         new Facts.Schedule(List.of(waits), List.of()),
-        List.of(new Finding.Origin(name, 7, "node", -1, false, name)),
+        List.of(new Finding.Origin(name, 7, "node", -1, false, name, "")),
         List.of(name, "app"),
         List.of(
             new Finding.Actor(7, name, waits, List.of()),

@@ -28,9 +28,16 @@ final class Origins {
             .or(() -> lastTest(process.threads().stream().flatMap(t -> t.openSpans().stream())))
             .map(Span::name)
             .orElse(process.background().test());
+    Event.Core core = process.core();
     int rank = run.rankOf(process);
     return new Finding.Origin(
-        program, process.pid(), run.start().host(), rank, rank >= 0 && run.hasExecutors(), test);
+        program,
+        process.pid(),
+        run.start().host(),
+        rank,
+        rank >= 0 && run.hasExecutors(),
+        test,
+        core == null ? "" : core.file());
   }
 
   /** The same, with the test that was running at a moment, on whichever thread. */

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -59,24 +60,42 @@ public final class Stall {
 
   /** For the processes that were there at the time limit, less those that have a finding. */
   public static List<Finding> atLimit(Inquiry inquiry, Set<ProcessImage> faulty) {
-    Run run = inquiry.run();
-    Event.Timeout timeout = run.timeout();
-    List<ProcessImage> late = run.images().stream().filter(ProcessImage::timedOut).toList();
+    Event.Timeout timeout = inquiry.run().timeout();
     return timeout == null
         ? List.of()
-        : new Standstill(run, late, ProcessImage::snapshot)
-            .accounts().stream()
-                .filter(
-                    account -> !faulty.contains(account.trail().threads().get(0).process().image()))
-                .map(
-                    account ->
-                        new Stall(inquiry, account)
-                            .finding(
-                                timeout.lackedProgress()
-                                    ? Facts.Stall.Occasion.NO_PROGRESS
-                                    : Facts.Stall.Occasion.TIME_LIMIT,
-                                timeout.limitMillis()))
-                .toList();
+        : ofSnapshots(
+            inquiry,
+            ProcessImage::timedOut,
+            faulty,
+            timeout.lackedProgress()
+                ? Facts.Stall.Occasion.NO_PROGRESS
+                : Facts.Stall.Occasion.TIME_LIMIT,
+            timeout.limitMillis());
+  }
+
+  /** The same for the processes that are known from core files. */
+  public static List<Finding> inCores(Inquiry inquiry, Set<ProcessImage> faulty) {
+    return ofSnapshots(
+        inquiry,
+        image -> image.core() != null && image.snapshot() != null,
+        faulty,
+        Facts.Stall.Occasion.CORE,
+        0);
+  }
+
+  private static List<Finding> ofSnapshots(
+      Inquiry inquiry,
+      Predicate<ProcessImage> isMeant,
+      Set<ProcessImage> faulty,
+      Facts.Stall.Occasion occasion,
+      long millis) {
+    Run run = inquiry.run();
+    return new Standstill(
+            run, run.images().stream().filter(isMeant).toList(), ProcessImage::snapshot)
+        .accounts().stream()
+            .filter(account -> !faulty.contains(account.trail().threads().get(0).process().image()))
+            .map(account -> new Stall(inquiry, account).finding(occasion, millis))
+            .toList();
   }
 
   /** What is worth saying of surveys: everything if the user asked, and otherwise what alarms. */

@@ -17,7 +17,7 @@ final class Causes {
 
   static Cause of(List<Waiter> chain) {
     Waiter last = chain.get(chain.size() - 1);
-    Cause own = fromClues(last).orElseGet(() -> fromWait(last));
+    Cause own = last.crash().or(() -> fromClues(last)).orElseGet(() -> fromWait(last));
     return own.kind().isFault() || own.kind() == Cause.Kind.WAITS_FOR_RANKS
         ? own
         : chain.stream()

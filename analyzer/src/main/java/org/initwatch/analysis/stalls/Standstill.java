@@ -88,6 +88,10 @@ public final class Standstill {
       }
     }
     accounts.add(0, new Account(main, rest));
+    // It may be a watchdog, and then the main thread's wait is the news.
+    root.threads().stream()
+        .filter(thread -> thread.crash().isPresent() && !main.threads().contains(thread))
+        .forEach(thread -> accounts.add(new Account(Trail.from(thread, processes), List.of())));
     return accounts;
   }
 

@@ -10,6 +10,7 @@ import org.initwatch.event.Releaser;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
+import org.initwatch.finding.Cause;
 import org.initwatch.model.Names;
 import org.initwatch.runtime.Stacks;
 
@@ -56,6 +57,13 @@ public final class Waiter {
 
   public Optional<Collective> collective() {
     return Collective.awaitedBy(process.image(), sample);
+  }
+
+  /** Empty unless it has ended its process with a signal, and so made the core. */
+  Optional<Cause> crash() {
+    return Optional.ofNullable(process.image().core())
+        .filter(core -> core.crashedThread() == sample.tid())
+        .map(core -> Cause.of(Cause.Kind.CRASHED, "", core.signal()));
   }
 
   /** Whether it is in a load, an initialiser or an exit. */

@@ -79,6 +79,12 @@ public final class Node {
     return Stacks.reentered(frames()) != null;
   }
 
+  /** Whether it waits in a library that it is itself in the middle of starting. */
+  boolean reentersStartUp() {
+    return Stacks.reentersThroughLoader(frames())
+        || (awaited().isInitialisation() && reentersLibrary());
+  }
+
   /** Whether it is a library's own thread that has called out, and been called back into a wait. */
   public boolean isHandlerThread() {
     List<Stacks.Segment> segments = Stacks.segments(frames());

@@ -145,6 +145,7 @@ public final class JsonReport {
       json.number("executor", origin.rank());
     }
     json.textUnlessEmpty("test", origin.test());
+    json.textUnlessEmpty("core", origin.core());
   }
 
   private void peer(Job.Peer peer) throws IOException {

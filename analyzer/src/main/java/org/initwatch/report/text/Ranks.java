@@ -31,6 +31,7 @@ public final class Ranks {
         + " (pid "
         + first.pid()
         + (ranks.isEmpty() || first.host().isEmpty() ? "" : " on " + first.host())
+        + (first.core().isEmpty() ? "" : ", from " + first.core())
         + (others > 0 ? ", and " + others + " more" : "")
         + ")";
   }

@@ -22,6 +22,7 @@ import org.initwatch.finding.Finding;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Verdict;
 import org.initwatch.model.Names;
+import org.initwatch.model.ProcessImage;
 import org.initwatch.runtime.Runtimes;
 import org.initwatch.runtime.Stacks;
 
@@ -36,6 +37,9 @@ public final class TextReport {
 
   public static String of(Analysis analysis, List<Event.Gap> gaps) {
     TextReport report = new TextReport();
+    // What a core lacks decides how far the rest can be believed.
+    boolean warnsFirst = !coresIn(analysis).isEmpty();
+    report.gaps(warnsFirst ? gaps : List.of());
     List<Finding> stalls =
         analysis.findings().stream().filter(each -> each.severity() == Verdict.STALL).toList();
     Set<String> leftOut =
@@ -55,8 +59,19 @@ public final class TextReport {
     if (analysis.verdict().compareTo(Verdict.STALL) > 0) {
       analysis.explanations().forEach(explanation -> report.finding(explanation, analysis));
     }
-    gaps.forEach(gap -> report.line("initwatch: not seen: " + gap.text()));
+    report.gaps(warnsFirst ? List.of() : gaps);
     return report.out.toString();
+  }
+
+  private void gaps(List<Event.Gap> gaps) {
+    gaps.forEach(gap -> line("initwatch: not seen: " + gap.text()));
+  }
+
+  private static List<ProcessImage> coresIn(Analysis analysis) {
+    return analysis.runs().stream()
+        .flatMap(run -> run.images().stream())
+        .filter(image -> image.core() != null)
+        .toList();
   }
 
   public static String of(Finding finding, Analysis analysis) {

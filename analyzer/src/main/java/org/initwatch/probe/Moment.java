@@ -1,0 +1,109 @@
+package org.initwatch.probe;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.initwatch.event.Event;
+import org.initwatch.event.Frame;
+import org.initwatch.event.Resource;
+import org.initwatch.event.Signals;
+import org.initwatch.event.ThreadSample;
+import org.initwatch.event.Wait;
+import org.initwatch.model.Names;
+import org.initwatch.model.Rank;
+import org.initwatch.process.FrozenProcess;
+import org.initwatch.process.Mappings;
+import org.initwatch.process.ShimState;
+import org.initwatch.process.UnreadableMemoryException;
+import org.initwatch.process.Unwinder;
+import org.initwatch.runtime.ElfFiles;
+import org.initwatch.runtime.ProbedProcess;
+import org.initwatch.runtime.RuntimeProbe;
+import org.initwatch.runtime.Runtimes;
+import org.initwatch.runtime.glibc.Environment;
+import org.initwatch.runtime.glibc.GlibcWaits;
+import org.initwatch.runtime.glibc.Inheritance;
+import org.initwatch.runtime.glibc.Interposers;
+
+/**
+ * The one look at a frozen process. All its threads were stopped together, so a futex wait needs no
+ * second look: it holds if the futex still has the value that the thread waits on.
+ */
+public final class Moment {
+  private final FrozenProcess view;
+  private final ProbedProcess process;
+  private final Map<Integer, Sighting> sightings = new LinkedHashMap<>();
+
+  /** The view must have a thread. */
+  public Moment(FrozenProcess view, ElfFiles files) {
+    this.view = view;
+    process =
+        new ProbedProcess(
+            view, Objects.requireNonNull(view.open(view.threads().get(0))), null, files, true);
+    view.threads().forEach(tid -> sightings.put(tid, Sighting.of(view, tid)));
+    sightings.values().forEach(each -> process.noteSighting(each.status(), each.call()));
+  }
+
+  public Event.Snapshot snapshot() {
+    List<ThreadSample> threads = samples();
+    // Probes remember what they have learnt of a pid, and another core may have the same.
+    for (RuntimeProbe runtime : Runtimes.newProbes()) {
+      try {
+        threads = runtime.refine(process, threads);
+      } catch (UnreadableMemoryException e) {
+        process.noteLimit("the core lacks memory that would say more of its threads' waits");
+      }
+    }
+    List<ThreadSample> readable = ReadableStacks.of(process, threads);
+    boolean forked = view.isForkWithoutExec();
+    return new Event.Snapshot(
+        Names.fileName(process.executable()),
+        Signals.ALL,
+        view.hasChildren(),
+        process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
+        forked,
+        view.isWhole(),
+        readable,
+        Signals.ALL,
+        false,
+        forked && threads.size() == 1 && Inheritance.idlesOnItsOwn(process, threads.get(0), true),
+        process.background());
+  }
+
+  private List<ThreadSample> samples() {
+    Map<Integer, ShimState> states = new LinkedHashMap<>();
+    sightings.values().forEach(each -> states.put(each.ownId(), ShimState.NONE));
+    GlibcWaits glibc = new GlibcWaits(process, states);
+    SleepingThreads sleeping = new SleepingThreads(view);
+    List<ThreadSample> samples = new ArrayList<>();
+    sightings.forEach(
+        (tid, sighting) -> {
+          List<Frame> stack =
+              Interposers.removeFrom(new Unwinder(process).unwind(view.registers(tid)));
+          Wait wait =
+              SpinSigns.areIn(process, sighting, stack)
+                  ? new Wait(Wait.State.POLLING, Resource.SPIN_FLAG, 0, List.of(), "")
+                  : sleeping.waitOf(glibc, sighting, true, stack);
+          int id = sighting.ownId();
+          samples.add(
+              new ThreadSample(id, sighting.status().name(), wait, glibc.holdsOf(id), stack));
+        });
+    return samples;
+  }
+
+  /** Those of the job launchers' variables that are set to a rank. */
+  public List<Event.RankVariable> rankVariables() {
+    return Rank.variables().stream()
+        .map(name -> name + "=" + Environment.valueOf(process, name))
+        .filter(Rank::isGivenBy)
+        .map(Event.RankVariable::new)
+        .toList();
+  }
+
+  /** What the snapshot could not read. */
+  public List<String> limits() {
+    return process.limits();
+  }
+}

@@ -1,0 +1,177 @@
+package org.initwatch.process.core;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.initwatch.event.Event;
+import org.initwatch.event.Failure;
+import org.initwatch.event.Signals;
+import org.initwatch.process.Architecture;
+import org.initwatch.process.FrozenProcess;
+import org.initwatch.process.Registers;
+import org.initwatch.process.SystemCall;
+import org.initwatch.process.ThreadStatus;
+import org.jspecify.annotations.Nullable;
+
+/** A process as its core file has it. */
+public final class CoreProcess implements FrozenProcess, Closeable {
+  private static final int SI_TKILL = -6;
+  private static final int SIGSTOP = 19;
+
+  private final CoreFile core;
+  private final CoreNotes notes;
+  private final CoreContents contents;
+  private final LibrarySearch search;
+  private final Map<Integer, CoreNotes.Task> tasks = new LinkedHashMap<>();
+
+  private CoreProcess(CoreFile core, LibrarySearch search) {
+    this.core = core;
+    this.search = search;
+    notes = new CoreNotes(core);
+    contents = new CoreContents(core, notes, search);
+    notes.tasks.stream()
+        .filter(task -> task.tid() > 0)
+        .sorted(
+            Comparator.comparing((CoreNotes.Task task) -> task.tid() != notes.pid)
+                .thenComparing(CoreNotes.Task::tid))
+        .forEach(task -> tasks.putIfAbsent(task.tid(), task));
+  }
+
+  /** Fails with the reason if the file is no core that can be read. */
+  public static CoreProcess open(Path file, LibrarySearch search) throws IOException {
+    CoreFile core = CoreFile.open(file);
+    try {
+      return new CoreProcess(core, search);
+    } catch (Failure e) {
+      core.close();
+      throw e;
+    }
+  }
+
+  /** What the log is to say of the file. */
+  public Event.Core description() {
+    CoreNotes.Signal signal = notes.signal;
+    boolean isOwn =
+        signal.code() == SI_TKILL
+            ? signal.sender() == pid()
+            : signal.code() > 0 && Signals.has(Signals.FAULTS, signal.number());
+    return new Event.Core(
+        String.valueOf(core.path().getFileName()),
+        signal.number() == SIGSTOP ? 0 : signal.number(),
+        isOwn ? notes.tasks.get(0).tid() : 0);
+  }
+
+  public String executable() {
+    return contents.executable();
+  }
+
+  /** With their build ids, by which a vendor knows its own. */
+  public List<Event.ObjectLoaded> libraries() {
+    return contents.libraries().stream()
+        .flatMap(library -> library.asEvent(library.path().equals(executable())).stream())
+        .toList();
+  }
+
+  /** What is wrong with the core, and with the files that have been needed so far. */
+  public List<String> gaps() {
+    List<String> gaps = new ArrayList<>(core.fault().stream().toList());
+    String name = description().file();
+    if (tasks.isEmpty()) {
+      gaps.add(
+          "the threads of "
+              + name
+              + " are lost, and with them every stack"
+              + (core.isTruncated() ? ": gcore writes them last" : ""));
+    } else if (!notes.areWhole) {
+      gaps.add("the list of threads in " + name + " is cut off or damaged, so some may be missing");
+    } else if (notes.files.isEmpty()) {
+      gaps.add(
+          name
+              + " does not name its libraries, so it has no stacks. The kernel leaves out a list that is longer than kernel.core_file_note_size_limit; gcore does not.");
+    }
+    gaps.addAll(LibraryWarnings.gaps(contents.libraries(), contents::wasNeeded));
+    return gaps;
+  }
+
+  /** What the user should know, though it costs the analysis nothing. */
+  public List<String> notices() {
+    return LibraryWarnings.notices(contents.libraries(), search);
+  }
+
+  @Override
+  public boolean isWhole() {
+    return notes.areWhole
+        && core.fault().isEmpty()
+        && contents.libraries().stream()
+            .allMatch(library -> library.match().isUsable() || !contents.wasNeeded(library));
+  }
+
+  @Override
+  public int pid() {
+    return notes.pid > 0 ? notes.pid : tasks.keySet().stream().findFirst().orElse(0);
+  }
+
+  @Override
+  public Architecture architecture() {
+    return core.machine().architecture;
+  }
+
+  @Override
+  public List<Integer> threads() {
+    return List.copyOf(tasks.keySet());
+  }
+
+  // A core has neither the names of threads nor the handlers of signals. Any may have one.
+  @Override
+  public ThreadStatus status(int tid) {
+    CoreNotes.Task task = tasks.get(tid);
+    char state = task == null ? 'X' : systemCall(tid) == null ? 'R' : 'S';
+    return new ThreadStatus(
+        notes.name,
+        state,
+        pid(),
+        tid,
+        0,
+        Signals.ALL,
+        task == null ? 0 : task.blockedSignals(),
+        0,
+        0);
+  }
+
+  @Override
+  public Registers registers(int tid) {
+    CoreNotes.Task task = tasks.get(tid);
+    return task == null
+        ? architecture().newRegisters()
+        : core.machine().registersIn(task.registers());
+  }
+
+  @Override
+  public @Nullable SystemCall systemCall(int tid) {
+    CoreNotes.Task task = tasks.get(tid);
+    Machine machine = core.machine();
+    return task == null
+        ? null
+        : machine.sleepOf(registers(tid), machine.callEntered(task.registers()), contents.memory());
+  }
+
+  @Override
+  public boolean isForkWithoutExec() {
+    return notes.isForkWithoutExec;
+  }
+
+  @Override
+  public Contents open(int tid) {
+    return contents;
+  }
+
+  @Override
+  public void close() throws IOException {
+    core.close();
+  }
+}

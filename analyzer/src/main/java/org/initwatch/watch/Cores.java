@@ -1,0 +1,69 @@
+package org.initwatch.watch;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.initwatch.event.Event;
+import org.initwatch.event.Failure;
+import org.initwatch.event.Loss;
+import org.initwatch.model.Run;
+import org.initwatch.probe.Moment;
+import org.initwatch.process.core.CoreProcess;
+import org.initwatch.process.core.LibrarySearch;
+import org.initwatch.runtime.ElfFiles;
+import org.initwatch.store.LogFolders;
+import org.initwatch.store.queue.LogWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a run of each core file, with the events that a look at the live process would give. */
+public final class Cores {
+  private final ElfFiles files = new ElfFiles();
+  private final LibrarySearch search;
+  private final @Nullable Path log;
+  private final Consumer<String> notices;
+
+  /** With a {@code log} folder, each run is also stored there. */
+  public Cores(@Nullable Path sysroot, @Nullable Path log, Consumer<String> notices) {
+    if (sysroot != null && !Files.isDirectory(sysroot)) {
+      throw new Failure("--sysroot takes a folder, and " + sysroot + " is none");
+    }
+    this.search = new LibrarySearch(sysroot == null ? null : sysroot.toAbsolutePath(), files::open);
+    this.log = log;
+    this.notices = notices;
+  }
+
+  /** As with logs, one that cannot be read is a gap in the others. */
+  public List<Run> readAll(List<Path> cores, Consumer<Run> onStart) {
+    return Recording.ofEach(cores, onStart, this::read);
+  }
+
+  private void read(Path file, Recording recording) {
+    try (CoreProcess core = CoreProcess.open(file, search)) {
+      int pid = core.pid();
+      Moment moment = core.threads().isEmpty() ? null : new Moment(core, files);
+      Event.Snapshot snapshot = moment == null ? null : moment.snapshot();
+      if (log != null) {
+        recording.follow(null, new LogWriter(LogFolders.create(log, "core-" + pid)));
+      }
+      long written = Files.getLastModifiedTime(file).toMillis();
+      recording.add(
+          pid, new Event.RunStart(written, "", "", core.executable(), List.of(), List.of()));
+      recording.add(pid, core.description());
+      core.libraries().forEach(library -> recording.add(pid, library));
+      if (moment != null && snapshot != null) {
+        moment.rankVariables().forEach(variable -> recording.add(pid, variable));
+        recording.add(pid, snapshot);
+      }
+      core.gaps().forEach(gap -> recording.gap(Loss.PROBE, gap));
+      if (moment != null) {
+        moment.limits().forEach(limit -> recording.gap(Loss.PROBE, limit));
+      }
+      core.notices().forEach(notices);
+      recording.flush(true);
+    } catch (IOException e) {
+      throw new Failure("cannot read " + file, e);
+    }
+  }
+}
