@@ -284,6 +284,18 @@ public final class ElfFile {
         });
   }
 
+  /** The slots through which it calls the functions that the loader may bind late, by name. */
+  public Map<String, Long> callSlots() {
+    Map<String, Long> slots = new HashMap<>();
+    long table = table(DT_JMPREL);
+    long end = table + Math.min(value(DT_PLTRELSZ), bytes.size());
+    for (long at = table; table >= 0 && at < end; at += Elf.RELA_BYTES) {
+      slots.put(dynamicSymbols().get(bytes.u32(at + Elf.R_SYM)).name, bytes.u64(at));
+    }
+    slots.remove("");
+    return slots;
+  }
+
   private String searchRelocations(long slot, long table, long first, long size) {
     for (long i = Math.max(0, first);
         table >= 0 && i < Math.min(size, bytes.size()) / Elf.RELA_BYTES;
@@ -358,6 +370,11 @@ public final class ElfFile {
     return address == 0
         ? -1
         : offsetOf(appliedBase != 0 && address >= appliedBase ? address - appliedBase : address);
+  }
+
+  /** Whether an address has its content from the file. */
+  public boolean isLoadedAt(long address) {
+    return offsetOf(address) >= 0;
   }
 
   public int byteAt(long address) {

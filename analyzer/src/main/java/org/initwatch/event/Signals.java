@@ -11,6 +11,7 @@ public final class Signals {
   public static final long TERMINATION = of(1, 2, 3, 15);
 
   public static final int KILL = 9;
+  public static final int ALARM = 14;
 
   public static final long ALL = -1;
   public static final long CHILD = of(17);

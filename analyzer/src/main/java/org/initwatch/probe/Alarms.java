@@ -28,8 +28,7 @@ final class Alarms {
   private static final int IDLE_TICKS = 5;
 
   private static final long SHORTEST_IDLE = 2_000_000_000L;
-  private static final int SIGALRM = 14;
-  private static final int[] SIGNAL_OF_INTERVAL_TIMER = {SIGALRM, 26, 27};
+  private static final int[] SIGNAL_OF_INTERVAL_TIMER = {Signals.ALARM, 26, 27};
 
   /** glibc starts a thread for the program's function when this one arrives. */
   private static final int SIGNAL_FOR_THREAD = 32;
@@ -96,7 +95,7 @@ final class Alarms {
     boolean mayBe =
         listed.stream()
                 .anyMatch(timer -> !timer.countsCpuTime() && Signals.has(acted, timer.signal()))
-            || (Signals.has(acted, SIGALRM) && process.view().timers().mayHaveAlarm());
+            || (Signals.has(acted, Signals.ALARM) && process.view().timers().mayHaveAlarm());
     if (mayBe) {
       process.noteLimit(
           snapshot.name()

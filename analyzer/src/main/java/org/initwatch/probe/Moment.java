@@ -1,14 +1,15 @@
 package org.initwatch.probe;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Resource;
-import org.initwatch.event.Signals;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
@@ -16,6 +17,7 @@ import org.initwatch.model.Rank;
 import org.initwatch.process.FrozenProcess;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.ShimState;
+import org.initwatch.process.ThreadStatus;
 import org.initwatch.process.UnreadableMemoryException;
 import org.initwatch.process.Unwinder;
 import org.initwatch.runtime.ElfFiles;
@@ -26,6 +28,7 @@ import org.initwatch.runtime.glibc.Environment;
 import org.initwatch.runtime.glibc.GlibcWaits;
 import org.initwatch.runtime.glibc.Inheritance;
 import org.initwatch.runtime.glibc.Interposers;
+import org.initwatch.runtime.glibc.ThreadBlocks;
 
 /**
  * The one look at a frozen process. All its threads were stopped together, so a futex wait needs no
@@ -42,34 +45,58 @@ public final class Moment {
     process =
         new ProbedProcess(
             view, Objects.requireNonNull(view.open(view.threads().get(0))), null, files, true);
-    view.threads().forEach(tid -> sightings.put(tid, Sighting.of(view, tid)));
+    Map<Integer, Integer> ownIds = ownIds();
+    for (int tid : view.threads()) {
+      ThreadStatus status = view.status(tid).withOwnId(ownIds.getOrDefault(tid, tid));
+      sightings.put(tid, new Sighting(status, view.systemCall(tid)));
+    }
     sightings.values().forEach(each -> process.noteSighting(each.status(), each.call()));
+  }
+
+  // gdb writes the ids that it sees. Locks have those of the process's own pid namespace.
+  private Map<Integer, Integer> ownIds() {
+    ThreadBlocks blocks = ThreadBlocks.on(view.architecture());
+    Map<Integer, Integer> ids = new HashMap<>();
+    view.threads()
+        .forEach(tid -> ids.put(tid, blocks.ownerOf(process.memory(), view.controlBlockOf(tid))));
+    return ids.values().stream().filter(id -> id > 0).distinct().count() == ids.size()
+        ? ids
+        : Map.of();
   }
 
   public Event.Snapshot snapshot() {
     List<ThreadSample> threads = samples();
     // Probes remember what they have learnt of a pid, and another core may have the same.
-    for (RuntimeProbe runtime : Runtimes.newProbes()) {
-      try {
-        threads = runtime.refine(process, threads);
-      } catch (UnreadableMemoryException e) {
-        process.noteLimit("the core lacks memory that would say more of its threads' waits");
-      }
+    List<RuntimeProbe> runtimes = Runtimes.newProbes();
+    for (RuntimeProbe runtime : runtimes) {
+      List<ThreadSample> given = threads;
+      threads = unlessLost(() -> runtime.refine(process, given), given);
     }
+    List<ThreadSample> refined = threads;
+    boolean mayHaveAlarm = unlessLost(() -> AlarmSigns.areIn(process, refined, runtimes), false);
     List<ThreadSample> readable = ReadableStacks.of(process, threads);
     boolean forked = view.isForkWithoutExec();
     return new Event.Snapshot(
         Names.fileName(process.executable()),
-        Signals.ALL,
+        0,
         view.hasChildren(),
         process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
         forked,
         view.isWhole(),
         readable,
-        Signals.ALL,
-        false,
+        0,
+        mayHaveAlarm,
         forked && threads.size() == 1 && Inheritance.idlesOnItsOwn(process, threads.get(0), true),
         process.background());
+  }
+
+  private <T> T unlessLost(Supplier<T> reading, T otherwise) {
+    try {
+      return reading.get();
+    } catch (UnreadableMemoryException e) {
+      process.noteLimit("the core lacks memory that would say more of its threads' waits");
+      return otherwise;
+    }
   }
 
   private List<ThreadSample> samples() {

@@ -81,6 +81,9 @@ public interface Architecture {
     return false;
   }
 
+  /** Where a short conditional jump at an address leads; 0 if there is none. */
+  long jumpTarget(Memory memory, long address);
+
   /** Whether the instruction before an address read the processor's clock. */
   boolean followsClockRead(Memory memory, long address);
 

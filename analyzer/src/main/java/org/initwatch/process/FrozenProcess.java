@@ -47,13 +47,8 @@ public interface FrozenProcess extends ProcessView {
   }
 
   @Override
-  default long controlBlockOf(int tid) {
-    return 0;
-  }
-
-  @Override
   default boolean hasChildren() {
-    return true;
+    return false;
   }
 
   @Override

@@ -17,6 +17,19 @@ public record ThreadStatus(
     long ignoredSignals,
     long pendingSignals) {
 
+  public ThreadStatus withOwnId(int id) {
+    return new ThreadStatus(
+        name,
+        state,
+        processId,
+        id,
+        switches,
+        caughtSignals,
+        blockedSignals,
+        ignoredSignals,
+        pendingSignals);
+  }
+
   public boolean hasEnded() {
     return state == 'X' || state == 'Z';
   }

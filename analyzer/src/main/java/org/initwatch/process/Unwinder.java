@@ -3,6 +3,7 @@ package org.initwatch.process;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.initwatch.binary.FrameRules;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Frame;
@@ -30,15 +31,23 @@ public final class Unwinder {
   public List<Frame> unwind(Registers start) {
     // A call through a null or wild pointer leaves a return address and nothing else.
     Registers first = space.isCode(start.pc()) ? start : architecture.callerAtEntry(space, start);
-    return unwind(first, true);
+    return unwind(first, true, any -> {});
+  }
+
+  /** The registers that the handlers on a stack have interrupted, innermost first. */
+  public List<Registers> interruptions(Registers start) {
+    List<Registers> found = new ArrayList<>();
+    unwind(start, true, found::add);
+    return found;
   }
 
   /** The same from a return address. */
   public List<Frame> unwindFromCall(Registers start) {
-    return unwind(start, false);
+    return unwind(start, false, any -> {});
   }
 
-  private List<Frame> unwind(@Nullable Registers start, boolean wasInterrupted) {
+  private List<Frame> unwind(
+      @Nullable Registers start, boolean wasInterrupted, Consumer<Registers> underHandler) {
     List<Frame> frames = new ArrayList<>();
     Registers registers = start;
     boolean interrupted = wasInterrupted;
@@ -65,6 +74,9 @@ public final class Unwinder {
       long lowest = registers.stack() + (interrupted ? 0 : 1);
       registers = caller != null && (isSignalFrame || caller.stack() >= lowest) ? caller : null;
       interrupted = isSignalFrame;
+      if (isSignalFrame && registers != null) {
+        underHandler.accept(registers);
+      }
     }
     return frames;
   }

@@ -22,6 +22,11 @@ public interface RuntimeProbe {
     return OwnSignals.NONE;
   }
 
+  /** Whether the runtime's memory shows that the program has a handler of its own for a signal. */
+  default boolean hasOwnHandler(ProbedProcess process, int signal) {
+    return false;
+  }
+
   /**
    * Masks of signals whose handlers run none of the program's code.
    *

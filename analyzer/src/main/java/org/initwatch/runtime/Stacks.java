@@ -125,17 +125,32 @@ public final class Stacks {
 
   /** Whether the waiting function is further out on the stack too, with other code in between. */
   public static boolean reentersFunction(List<Frame> frames) {
+    return reentersOneOf(1, frames);
+  }
+
+  /** The same for any function that the waiting library is in. */
+  public static boolean reentersAnyFunction(List<Frame> frames) {
+    return reentersOneOf(frames.size(), frames);
+  }
+
+  private static boolean reentersOneOf(int innermost, List<Frame> frames) {
     Segment outer = reentered(frames);
     if (outer == null) {
       return false;
     }
-    Frame waiting = frames.get(segments(frames).get(0).innermost);
+    Segment waiting = segments(frames).get(0);
+    List<Frame> inner =
+        frames.subList(waiting.innermost, waiting.outermost + 1).stream().limit(innermost).toList();
     return frames.stream()
         .skip(outer.innermost)
+        .filter(frame -> frame.module().equals(waiting.module))
         .anyMatch(
             frame ->
-                frame.module().equals(waiting.module())
-                    && frame.functionOffset() == waiting.functionOffset());
+                inner.stream()
+                    .anyMatch(
+                        each ->
+                            each.module().equals(waiting.module)
+                                && each.functionOffset() == frame.functionOffset()));
   }
 
   public static boolean isInSignalHandler(List<Frame> frames) {

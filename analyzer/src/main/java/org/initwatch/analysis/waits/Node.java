@@ -79,10 +79,15 @@ public final class Node {
     return Stacks.reentered(frames()) != null;
   }
 
-  /** Whether it waits in a library that it is itself in the middle of starting. */
+  /**
+   * Whether it waits in a library that it is itself in the middle of starting. A plug-in that only
+   * registers with its host may be caught at a spin lock, but not in the function that loads it.
+   */
   boolean reentersStartUp() {
-    return Stacks.reentersThroughLoader(frames())
-        || (awaited().isInitialisation() && reentersLibrary());
+    return awaited().isInitialisation()
+        ? reentersLibrary()
+        : Stacks.reentersThroughLoader(frames())
+            && (waiting().state() == Wait.State.BLOCKED || Stacks.reentersAnyFunction(frames()));
   }
 
   /** Whether it is a library's own thread that has called out, and been called back into a wait. */

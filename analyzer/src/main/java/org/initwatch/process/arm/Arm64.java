@@ -126,6 +126,11 @@ public final class Arm64 implements Architecture {
   }
 
   @Override
+  public long jumpTarget(Memory memory, long address) {
+    return Instructions.jumpTarget(memory, address);
+  }
+
+  @Override
   public boolean followsClockRead(Memory memory, long address) {
     return Instructions.readsClock(wordAt(memory, address - BYTES));
   }

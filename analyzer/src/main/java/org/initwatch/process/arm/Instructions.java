@@ -23,9 +23,11 @@ final class Instructions {
 
   private Instructions() {}
 
-  /** Zero, which is no instruction, where memory cannot be read. */
+  /** Zero, which is no instruction, where none can be read. */
   static int wordAt(Memory memory, long address) {
-    return memory.tryBytes(address, BYTES).map(code -> code.getInt(0)).orElse(0);
+    return address % BYTES != 0
+        ? 0
+        : memory.tryBytes(address, BYTES).map(code -> code.getInt(0)).orElse(0);
   }
 
   static Instruction kindOf(int word) {
@@ -66,6 +68,15 @@ final class Instructions {
 
   static boolean isSpinHint(int word) {
     return SPIN_HINTS.contains(word);
+  }
+
+  // b.cond, cbz and cbnz; or tbz and tbnz.
+  static long jumpTarget(Memory memory, long address) {
+    int word = wordAt(memory, address);
+    if (word >>> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) {
+      return address + BYTES * signedField(word, 5, 19);
+    }
+    return (word & 0x7e000000) == 0x36000000 ? address + BYTES * signedField(word, 5, 14) : 0;
   }
 
   // mrs of a counter or timer, such as cntvct_el0, or of the cycle counter.

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class CoreFile implements Memory, Closeable {
   private static final int HEADER_BYTES = 64;
   private static final int E_TYPE = 16;
-  private static final int E_MACHINE = 18;
   private static final int E_PHOFF = 32;
   private static final int E_PHNUM = 56;
   private static final int ET_CORE = 4;
@@ -81,8 +80,10 @@ final class CoreFile implements Memory, Closeable {
       throw new Failure(
           path + " is a program or a library, and not a core file. Give only the core.");
     }
-    return Machine.withNumber(header.getChar(E_MACHINE))
-        .filter(unused -> new ElfFile(header, 0).isElf64())
+    ElfFile elf = new ElfFile(header, 0);
+    return elf.processor()
+        .filter(unused -> elf.isElf64())
+        .map(Machine::of)
         .orElseThrow(
             () ->
                 new Failure(

@@ -8,11 +8,14 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Signals;
 import org.initwatch.process.Architecture;
 import org.initwatch.process.FrozenProcess;
+import org.initwatch.process.MappedObjects;
 import org.initwatch.process.Registers;
 import org.initwatch.process.SystemCall;
 import org.initwatch.process.ThreadStatus;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A process as its core file has it. */
 public final class CoreProcess implements FrozenProcess, Closeable {
+  private static final int SI_USER = 0;
   private static final int SI_TKILL = -6;
   private static final int SIGSTOP = 19;
 
@@ -28,6 +32,12 @@ public final class CoreProcess implements FrozenProcess, Closeable {
   private final CoreContents contents;
   private final LibrarySearch search;
   private final Map<Integer, CoreNotes.Task> tasks = new LinkedHashMap<>();
+
+  /** The thread that the process's own signal went to, or 0. */
+  private final int signalled;
+
+  /** Its registers under the handler that only passed that signal on. */
+  private final Optional<Registers> beforeHandler;
 
   private CoreProcess(CoreFile core, LibrarySearch search) {
     this.core = core;
@@ -40,6 +50,21 @@ public final class CoreProcess implements FrozenProcess, Closeable {
             Comparator.comparing((CoreNotes.Task task) -> task.tid() != notes.pid)
                 .thenComparing(CoreNotes.Task::tid))
         .forEach(task -> tasks.putIfAbsent(task.tid(), task));
+    signalled = isOwn(notes.signal) ? notes.tasks.get(0).tid() : 0;
+    beforeHandler =
+        Optional.ofNullable(tasks.get(signalled))
+            .flatMap(
+                task ->
+                    new Interruptions(
+                            architecture(), contents, new MappedObjects(contents, search.opener()))
+                        .before(
+                            notes.signal.number(), core.machine().registersIn(task.registers())));
+  }
+
+  private boolean isOwn(CoreNotes.Signal signal) {
+    return signal.code() == SI_TKILL || signal.code() == SI_USER
+        ? signal.number() > 0 && signal.sender() == pid()
+        : signal.code() > 0 && Signals.has(Signals.FAULTS, signal.number());
   }
 
   /** Fails with the reason if the file is no core that can be read. */
@@ -55,15 +80,11 @@ public final class CoreProcess implements FrozenProcess, Closeable {
 
   /** What the log is to say of the file. */
   public Event.Core description() {
-    CoreNotes.Signal signal = notes.signal;
-    boolean isOwn =
-        signal.code() == SI_TKILL
-            ? signal.sender() == pid()
-            : signal.code() > 0 && Signals.has(Signals.FAULTS, signal.number());
+    int signal = notes.signal.number();
     return new Event.Core(
         String.valueOf(core.path().getFileName()),
-        signal.number() == SIGSTOP ? 0 : signal.number(),
-        isOwn ? notes.tasks.get(0).tid() : 0);
+        signal == SIGSTOP ? 0 : signal,
+        beforeHandler.isPresent() ? 0 : signalled);
   }
 
   public String executable() {
@@ -126,38 +147,36 @@ public final class CoreProcess implements FrozenProcess, Closeable {
     return List.copyOf(tasks.keySet());
   }
 
-  // A core has neither the names of threads nor the handlers of signals. Any may have one.
+  // A core has neither the names of threads nor the handlers of signals.
   @Override
   public ThreadStatus status(int tid) {
-    CoreNotes.Task task = tasks.get(tid);
-    char state = task == null ? 'X' : systemCall(tid) == null ? 'R' : 'S';
-    return new ThreadStatus(
-        notes.name,
-        state,
-        pid(),
-        tid,
-        0,
-        Signals.ALL,
-        task == null ? 0 : task.blockedSignals(),
-        0,
-        0);
+    char state = systemCall(tid) == null ? 'R' : 'S';
+    return new ThreadStatus(notes.name, state, pid(), tid, 0, 0, task(tid).blockedSignals(), 0, 0);
   }
 
   @Override
   public Registers registers(int tid) {
-    CoreNotes.Task task = tasks.get(tid);
-    return task == null
-        ? architecture().newRegisters()
-        : core.machine().registersIn(task.registers());
+    return underHandler(tid).orElseGet(() -> core.machine().registersIn(task(tid).registers()));
   }
 
   @Override
   public @Nullable SystemCall systemCall(int tid) {
-    CoreNotes.Task task = tasks.get(tid);
     Machine machine = core.machine();
-    return task == null
-        ? null
-        : machine.sleepOf(registers(tid), machine.callEntered(task.registers()), contents.memory());
+    long entered = underHandler(tid).isPresent() ? -1 : machine.callEntered(task(tid).registers());
+    return machine.sleepOf(registers(tid), entered, contents.memory());
+  }
+
+  private Optional<Registers> underHandler(int tid) {
+    return beforeHandler.filter(unused -> tid == signalled);
+  }
+
+  @Override
+  public long controlBlockOf(int tid) {
+    return core.machine().controlBlockAt(task(tid).threadPointer());
+  }
+
+  private CoreNotes.Task task(int tid) {
+    return Objects.requireNonNull(tasks.get(tid));
   }
 
   @Override

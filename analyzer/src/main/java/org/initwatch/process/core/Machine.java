@@ -1,19 +1,19 @@
 package org.initwatch.process.core;
 
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import org.initwatch.binary.Processor;
 import org.initwatch.process.Architecture;
 import org.initwatch.process.Memory;
 import org.initwatch.process.Registers;
 import org.initwatch.process.SystemCall;
+import org.initwatch.process.arm.Arm64;
 import org.initwatch.process.x86.X86;
 import org.jspecify.annotations.Nullable;
 
 /** How each processor's cores keep a thread's registers, and the call that it slept in. */
 enum Machine {
-  X86_64(62, X86.ARCHITECTURE, List.of(5, 4, 1, 10, 8, 9), 2) {
+  X86_64(X86.ARCHITECTURE, 2, 1024) {
     private static final int FS_BASE = 21;
 
     @Override
@@ -28,44 +28,85 @@ enum Machine {
 
     @Override
     long callAhead(Registers registers) {
-      return registers.get(RESULT).orElse(-1);
+      return resultIn(registers);
+    }
+
+    // A signal frame does not keep the number. But a futex wait is known by its arguments.
+    @Override
+    SystemCall callBehind(Registers registers, Memory memory) {
+      SystemCall futex = call(architecture.numberOf(SystemCall.Kind.FUTEX), registers);
+      boolean fits =
+          resultIn(registers) == EINTR
+              && futex.isFutexWait()
+              && memory
+                  .tryBytes(futex.futexAddress(), Integer.BYTES)
+                  .filter(word -> word.getInt(0) == futex.expectedValue())
+                  .isPresent();
+      return fits ? futex : call(-1, registers);
+    }
+  },
+
+  AARCH64(Arm64.ARCHITECTURE, 4, -16) {
+    @Override
+    long callAhead(Registers registers) {
+      return registers.get(architecture.tracedRegisters().systemCall()).orElse(-1);
+    }
+
+    @Override
+    SystemCall callBehind(Registers registers, Memory memory) {
+      return call(callAhead(registers), registers);
     }
   };
 
-  private static final int RESULT = 0;
   private static final long EINTR = -4;
 
   /** With EINTR, the kernel's own codes for a call that it would have made again. */
   private static final Set<Long> INTERRUPTED = Set.of(EINTR, -512L, -513L, -514L, -516L);
 
-  final Architecture architecture;
-  private final int number;
-  private final List<Integer> arguments;
-  private final int callBytes;
+  /** When they are interrupted half way, these return how far they have come. */
+  private static final Set<String> WRITES = Set.of("write", "sendto");
 
-  /** The arguments of a system call are in DWARF's numbering. */
-  Machine(int number, Architecture architecture, List<Integer> arguments, int callBytes) {
-    this.number = number;
+  @SuppressWarnings("ImmutableEnumChecker") // It has no state.
+  final Architecture architecture;
+
+  private final int callBytes;
+  private final int toControlBlock;
+
+  /**
+   * {@code toControlBlock} leads from the thread pointer well into glibc's block for the thread.
+   */
+  Machine(Architecture architecture, int callBytes, int toControlBlock) {
     this.architecture = architecture;
-    this.arguments = arguments;
     this.callBytes = callBytes;
+    this.toControlBlock = toControlBlock;
   }
 
-  static Optional<Machine> withNumber(int elfMachine) {
-    return Arrays.stream(values()).filter(each -> each.number == elfMachine).findFirst();
+  static Machine of(Processor processor) {
+    return valueOf(processor.name());
   }
 
   /** Zero where a note of its own has it. */
-  abstract long threadPointerIn(List<Long> words);
+  long threadPointerIn(List<Long> words) {
+    return 0;
+  }
 
   /** The number of the system call that the thread was in or leaving; negative if not known. */
-  abstract long callEntered(List<Long> words);
+  long callEntered(List<Long> words) {
+    return -1;
+  }
 
   /** That of the call which a thread at a system call instruction will make. */
   abstract long callAhead(Registers registers);
 
+  /** The call of the instruction before, where the kernel has not kept its number. */
+  abstract SystemCall callBehind(Registers registers, Memory memory);
+
   int registerWords() {
     return architecture.tracedRegisters().words();
+  }
+
+  long controlBlockAt(long threadPointer) {
+    return threadPointer == 0 ? 0 : threadPointer + toControlBlock;
   }
 
   Registers registersIn(List<Long> words) {
@@ -76,43 +117,46 @@ enum Machine {
 
   /**
    * The call that the dump interrupted, or a yield; null for a thread that was running. The kernel
-   * has either left an error as its result, or has set the thread back to make it again.
+   * has either set the thread back to make its call again, or given that call a result.
    */
   @Nullable SystemCall sleepOf(Registers registers, long entered, Memory memory) {
-    long result = registers.get(RESULT).orElse(0);
-    if (architecture.kindOfCall(entered) == SystemCall.Kind.YIELD
-        || (entered >= 0 && INTERRUPTED.contains(result))) {
+    long result = resultIn(registers);
+    if (entered >= 0 && INTERRUPTED.contains(result)) {
       return call(entered, registers);
     } else if (isAtCall(memory, registers.pc())) {
       return call(callAhead(registers), registers);
+    } else if (entered < 0 && !isAtCall(memory, registers.pc() - callBytes)) {
+      return null;
     }
-    return result == EINTR && isAtCall(memory, registers.pc() - callBytes)
-        ? endedByHandler(registers, memory)
-        : null;
-  }
-
-  // A signal frame does not keep the number. But a futex wait is known by its arguments.
-  private SystemCall endedByHandler(Registers registers, Memory memory) {
-    SystemCall futex = call(architecture.numberOf(SystemCall.Kind.FUTEX), registers);
-    return futex.isFutexWait()
-            && memory
-                .tryBytes(futex.futexAddress(), Integer.BYTES)
-                .filter(word -> word.getInt(0) == futex.expectedValue())
-                .isPresent()
-        ? futex
-        : call(-1, registers);
+    SystemCall ended = entered >= 0 ? call(entered, registers) : callBehind(registers, memory);
+    boolean isShort =
+        WRITES.contains(String.valueOf(architecture.nameOf(ended)))
+            && result > 0
+            && result < ended.arguments().get(2);
+    return result == EINTR || isShort || ended.kind() == SystemCall.Kind.YIELD ? ended : null;
   }
 
   private boolean isAtCall(Memory memory, long address) {
     return architecture.instructionAt(memory, address) == Architecture.Instruction.SYSTEM_CALL;
   }
 
-  private SystemCall call(long callNumber, Registers registers) {
-    return new SystemCall(
-        callNumber,
-        architecture.kindOfCall(callNumber),
-        arguments.stream().map(each -> registers.get(each).orElse(0)).toList(),
+  long resultIn(Registers registers) {
+    return valueAt(architecture.tracedRegisters().result(), registers);
+  }
+
+  SystemCall call(long number, Registers registers) {
+    return SystemCall.of(
+        architecture,
+        number,
+        architecture.tracedRegisters().arguments().stream()
+            .map(place -> valueAt(place, registers))
+            .toList(),
         registers.stack(),
         registers.pc());
+  }
+
+  /** By its place in {@code user_regs_struct}. */
+  private long valueAt(int place, Registers registers) {
+    return registers.get(architecture.tracedRegisters().dwarfOrder().indexOf(place)).orElse(0);
   }
 }

@@ -46,6 +46,11 @@ final class Instructions {
     return begins(memory.upTo(address, 2), 0, 0xf3, 0x90);
   }
 
+  static long jumpTarget(Memory memory, long address) {
+    ByteBuffer code = memory.upTo(address, 2);
+    return code.limit() == 2 && byteAt(code, 0) >> 4 == 7 ? address + 2 + code.get(1) : 0;
+  }
+
   // rdtsc or rdtscp.
   static boolean followsClockRead(Memory memory, long address) {
     ByteBuffer code = memory.upTo(address - 3, 3);

@@ -76,6 +76,11 @@ public final class X86 implements Architecture {
   }
 
   @Override
+  public long jumpTarget(Memory memory, long address) {
+    return Instructions.jumpTarget(memory, address);
+  }
+
+  @Override
   public boolean followsClockRead(Memory memory, long address) {
     return Instructions.followsClockRead(memory, address);
   }

@@ -66,6 +66,18 @@ final class CPythonProbe implements RuntimeProbe {
         0);
   }
 
+  @Override
+  public boolean hasOwnHandler(ProbedProcess process, int signal) {
+    PythonBinary binary = PythonBinary.in(process);
+    Memory memory = process.memory();
+    return binary != null
+        && unlessDamaged(() -> binary.layout(memory))
+            .filter(
+                layout ->
+                    HandlerTable.hasFunctionFor(signal, binary, new PyObjects(memory, layout)))
+            .isPresent();
+  }
+
   private static boolean runsHandlers(ThreadSample main, String python) {
     Resource awaited = main.waiting().resource();
     return main.waiting().state() == Wait.State.PAUSED
