@@ -45,7 +45,7 @@ public final class Cores {
       Moment moment = core.threads().isEmpty() ? null : new Moment(core, files);
       Event.Snapshot snapshot = moment == null ? null : moment.snapshot();
       if (log != null) {
-        recording.follow(null, new LogWriter(LogFolders.create(log, "core-" + pid)));
+        recording.follow(null, LogWriter.ofOneFile(LogFolders.create(log, "core-" + pid)));
       }
       long written = Files.getLastModifiedTime(file).toMillis();
       recording.add(

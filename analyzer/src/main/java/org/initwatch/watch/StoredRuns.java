@@ -31,7 +31,9 @@ public final class StoredRuns {
       throw new Failure(
           "no log at "
               + folder
-              + (Files.exists(folder) ? ": it is not a folder" : ": there is no such folder"));
+              + (Files.exists(folder)
+                  ? ": it is not a folder"
+                  : ": there is no such folder or file"));
     }
     List<Path> runs = new ArrayList<>();
     search(folder, SEARCH_DEPTH, runs);

@@ -2,6 +2,8 @@ package org.initwatch.it;
 
 import static org.initwatch.it.Product.LAUNCHER;
 import static org.initwatch.it.Product.join;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** The benchmark's rows for how soon an answer comes. */
@@ -111,6 +114,38 @@ final class AnswerRows {
         (System.nanoTime() - start) / 1e9,
         Long.parseLong(result.err().lines().reduce("", (earlier, later) -> later)) / 1024,
         result.out().lines().limit(3).collect(Collectors.joining("\n")));
+  }
+
+  void core() throws Exception {
+    CoreFiles cores = new CoreFiles(scratch);
+    cores.buildSample("app");
+    try (Product.Running hung = cores.startStuck(2, "app/office", "tensors=320", "cycle")) {
+      slowly("gcore", "-o", "large", String.valueOf(hung.process().pid()));
+      Files.move(scratch.resolve("large." + hung.process().pid()), scratch.resolve("large"));
+    }
+    slowly("gzip", "-1", "-k", "large");
+    slowly("zstd", "-q", "large");
+    for (String file : List.of("large", "large.zst", "large.gz")) {
+      for (int i = 0; i < 3; i++) {
+        // It is on the disk, and not in the page cache.
+        slowly("dd", "of=" + file, "oflag=nocache", "conv=notrunc,fdatasync", "count=0");
+        Product.Result result =
+            Product.shell(scratch, "/usr/bin/time -qf '%e s, %M KiB' $IW analyze " + file);
+        System.out.printf(
+            "%s, %,d bytes: %s resident at most. %s%n",
+            file,
+            Files.size(scratch.resolve(file)),
+            result.err().strip(),
+            result.out().lines().findFirst().orElse(""));
+      }
+    }
+  }
+
+  private void slowly(String... command) throws Exception {
+    try (Product.Running running = Product.start(scratch, Map.of(), List.of(command))) {
+      assertTrue(running.process().waitFor(20, TimeUnit.MINUTES), "still running: " + command[0]);
+      assertEquals(0, running.process().exitValue(), running.err());
+    }
   }
 
   private void makeUp(String generator, String folder, String size) throws Exception {

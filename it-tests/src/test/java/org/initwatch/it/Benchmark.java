@@ -51,6 +51,7 @@ public final class Benchmark {
     rows.put("prove", answers::prove);
     rows.put("analyze", answers::analyze);
     rows.put("ranks", answers::ranks);
+    rows.put("core", answers::core);
     return rows;
   }
 

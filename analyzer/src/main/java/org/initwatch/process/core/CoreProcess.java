@@ -150,8 +150,10 @@ public final class CoreProcess implements FrozenProcess, Closeable {
   // A core has neither the names of threads nor the handlers of signals.
   @Override
   public ThreadStatus status(int tid) {
-    char state = systemCall(tid) == null ? 'R' : 'S';
-    return new ThreadStatus(notes.name, state, pid(), tid, 0, 0, task(tid).blockedSignals(), 0, 0);
+    CoreNotes.Task task = tasks.get(tid);
+    char state = task == null ? 'X' : systemCall(tid) == null ? 'R' : 'S';
+    long blocked = task == null ? 0 : task.blockedSignals();
+    return new ThreadStatus(notes.name, state, pid(), tid, 0, 0, blocked, 0, 0);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.initwatch.event.Event;
 import org.initwatch.event.Trait;
 import org.initwatch.explain.Headlines;
 import org.initwatch.model.Library;
@@ -47,10 +48,28 @@ public final class LibsReport {
       Sections.print(out, "Profiler entry points", inEach(program, LibsReport::profilers));
       out.println();
     }
+    runs.forEach(run -> run.images().forEach(process -> printCore(run, process, out)));
     runs.stream()
         .flatMap(run -> run.gaps().stream())
         .distinct()
         .forEach(gap -> out.println(Headlines.describe(gap)));
+  }
+
+  // A core does not say how they came in.
+  private static void printCore(Run run, ProcessImage process, PrintStream out) {
+    Event.Core core = process.core();
+    if (core != null) {
+      out.println(run.start().program() + ", from " + core.file());
+      Sections.print(
+          out,
+          "Libraries, with their build ids",
+          process.libraries().stream()
+              .map(
+                  each ->
+                      new Row(each.name(), (each.path() + " " + each.loaded().buildId()).strip()))
+              .toList());
+      out.println();
+    }
   }
 
   private static List<Row> inEach(Inventory program, Function<ProcessImage, List<Row>> rows) {

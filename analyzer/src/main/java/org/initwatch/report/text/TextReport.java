@@ -22,7 +22,6 @@ import org.initwatch.finding.Finding;
 import org.initwatch.finding.Step;
 import org.initwatch.finding.Verdict;
 import org.initwatch.model.Names;
-import org.initwatch.model.ProcessImage;
 import org.initwatch.runtime.Runtimes;
 import org.initwatch.runtime.Stacks;
 
@@ -38,8 +37,11 @@ public final class TextReport {
   public static String of(Analysis analysis, List<Event.Gap> gaps) {
     TextReport report = new TextReport();
     // What a core lacks decides how far the rest can be believed.
-    boolean warnsFirst = !coresIn(analysis).isEmpty();
-    report.gaps(warnsFirst ? gaps : List.of());
+    boolean hasCore =
+        analysis.runs().stream()
+            .flatMap(run -> run.images().stream())
+            .anyMatch(image -> image.core() != null);
+    report.gaps(hasCore ? gaps : List.of());
     List<Finding> stalls =
         analysis.findings().stream().filter(each -> each.severity() == Verdict.STALL).toList();
     Set<String> leftOut =
@@ -54,24 +56,19 @@ public final class TextReport {
               ? "initwatch: nothing found, but not everything could be seen"
               : analysis.explanations().isEmpty()
                   ? "initwatch: clean"
-                  : "initwatch: clean of proved deadlocks, but it may still be hung");
+                  : "initwatch: clean of proved deadlocks, but it may "
+                      + (hasCore ? "have been" : "still be")
+                      + " hung");
     }
     if (analysis.verdict().compareTo(Verdict.STALL) > 0) {
       analysis.explanations().forEach(explanation -> report.finding(explanation, analysis));
     }
-    report.gaps(warnsFirst ? List.of() : gaps);
+    report.gaps(hasCore ? List.of() : gaps);
     return report.out.toString();
   }
 
   private void gaps(List<Event.Gap> gaps) {
     gaps.forEach(gap -> line("initwatch: not seen: " + gap.text()));
-  }
-
-  private static List<ProcessImage> coresIn(Analysis analysis) {
-    return analysis.runs().stream()
-        .flatMap(run -> run.images().stream())
-        .filter(image -> image.core() != null)
-        .toList();
   }
 
   public static String of(Finding finding, Analysis analysis) {

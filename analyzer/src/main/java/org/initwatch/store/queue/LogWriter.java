@@ -25,7 +25,7 @@ public final class LogWriter implements AutoCloseable {
   private static final long SPARE_DISK = 16L << 20;
 
   private final Path folder;
-  private final Predicate<Path> hasRecordLocks;
+  private final Predicate<Path> mayBeQueue;
   private final List<Entry> pending = new ArrayList<>();
   private final CRC32C checksum = new CRC32C();
   private @Nullable WireEncoder encoder;
@@ -38,9 +38,16 @@ public final class LogWriter implements AutoCloseable {
     this(runFolder, LogWriter::canLock);
   }
 
-  LogWriter(Path runFolder, Predicate<Path> hasRecordLocks) {
+  LogWriter(Path runFolder, Predicate<Path> mayBeQueue) {
     this.folder = runFolder.resolve(LogFormat.FOLDER);
-    this.hasRecordLocks = hasRecordLocks;
+    this.mayBeQueue = mayBeQueue;
+  }
+
+  /**
+   * For a log that is to be sent: a queue's files are over a megabyte, however little they hold.
+   */
+  public static LogWriter ofOneFile(Path runFolder) {
+    return new LogWriter(runFolder, any -> false);
   }
 
   public void add(Entry entry) {
@@ -116,7 +123,7 @@ public final class LogWriter implements AutoCloseable {
     Files.createDirectory(
         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     Path plain = LogFolders.createPrivateFile(folder.resolve(LogFormat.PLAIN_FILE));
-    boolean canBeQueue = hasRecordLocks.test(plain);
+    boolean canBeQueue = mayBeQueue.test(plain);
     if (canBeQueue) {
       Files.delete(plain);
     }

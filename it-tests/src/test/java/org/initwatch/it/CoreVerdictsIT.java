@@ -1,0 +1,241 @@
+package org.initwatch.it;
+
+import static org.initwatch.it.CoreFiles.assertDeadlock;
+import static org.initwatch.it.CoreFiles.assertOnlyExplained;
+import static org.initwatch.it.Product.assertContains;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What one moment of a process proves, and what it only explains. */
+class CoreVerdictsIT {
+  private static final String LOCKS_TWICE =
+      """
+      import signal, sys, threading
+      signal.signal(signal.SIGALRM, lambda *_: sys.exit())
+      if "handler" not in sys.argv:
+          signal.signal(signal.SIGALRM, signal.SIG_IGN)
+      signal.alarm(1000)
+      lock = threading.Lock()
+      print(flush=True)
+      with lock, lock:
+          pass
+      """;
+
+  @TempDir Path scratch;
+  private CoreFiles cores;
+
+  @BeforeEach
+  void prepare() {
+    cores = new CoreFiles(scratch);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "phdr-walk-dladdr/hang",
+        "ompt-openblas-livelock/hang",
+        "py-lock-cycle/lock",
+        "jvm-superclass-constant/hang",
+        "static-guard-before-main/hang"
+      })
+  void aCoreGivesTheDeadlockThatAttachFinds(String name) throws Exception {
+    try (Product.Running hung = cores.start(Case.named(name))) {
+      JsonNode live =
+          cores.report("attach", "--timeout", "60", String.valueOf(hung.process().pid())).finding();
+      Scenarios.Outcome dead = cores.analyze(cores.byGcore(hung, "hung"));
+
+      assertDeadlock(dead);
+      for (String field : List.of("severity", "rule", "participants", "fingerprint")) {
+        assertEquals(live.get(field), dead.finding().get(field), field);
+      }
+      assertEquals("hung", dead.finding().at("/processes/0/core").asText());
+    }
+  }
+
+  static Stream<Case> healthyCases() throws Exception {
+    return Case.all().stream().filter(each -> each.name().startsWith("healthy-"));
+  }
+
+  @Tag("long-runs")
+  @ParameterizedTest
+  @MethodSource("healthyCases")
+  void noCoreOfAHealthyCaseGivesADeadlock(Case healthy) throws Exception {
+    List<String> taken = new ArrayList<>();
+    try (Product.Running running = cores.start(healthy)) {
+      // It may end while gcore starts.
+      for (int i = 0; i < 5 && running.process().isAlive(); i++) {
+        String core = "moment" + i + "." + running.process().pid();
+        if (Product.shell(scratch, "gcore -o " + core.replace('.', ' ')).status() == 0) {
+          taken.add(core);
+        }
+      }
+    }
+    assumeTrue(!taken.isEmpty(), "it ended before a core could be taken");
+    assertOnlyExplained(cores.analyze(taken.toArray(String[]::new)));
+  }
+
+  @Test
+  void threadsThatQueueForLocksAreNoDeadlock() throws Exception {
+    cores.buildSample("app");
+    try (Product.Running busy = cores.startReady(Map.of(), "app/office", "contend")) {
+      assertOnlyExplained(
+          cores.analyze(
+              cores.byGcore(busy, "one"),
+              cores.byGcore(busy, "two"),
+              cores.byGcore(busy, "three")));
+    }
+  }
+
+  @Test
+  void aSpinInAStartUpThatIsEnteredAgainIsADeadlock() throws Exception {
+    Scenarios.Outcome outcome = spinning(Map.of("PLUGIN_STARTS_LEDGER", "1"), "start");
+
+    assertDeadlock(outcome);
+    assertContains(outcome.result().out(), "DEADLOCK init-reentry", "libplugin.so constructor");
+  }
+
+  @Test
+  void aPlugInThatSpinsInItsHostIsOnlyExplained() throws Exception {
+    Scenarios.Outcome outcome = spinning(Map.of(), "load");
+
+    assertOnlyExplained(outcome);
+    assertContains(outcome.result().out(), "libledger.so", "ledger_register", "spins");
+  }
+
+  private Scenarios.Outcome spinning(Map<String, String> variables, String step) throws Exception {
+    cores.buildSample("app");
+    try (Product.Running hung = cores.startReady(variables, "app/office", step)) {
+      return cores.analyze(cores.byGcore(hung, "hung"));
+    }
+  }
+
+  @Test
+  void aWaitForNobodyIsOnlyExplained() throws Exception {
+    try (Product.Running hung = cores.start(Case.named("condvar-destroyed-at-exit/hang"))) {
+      assertDeadlock(
+          cores.report("attach", "--timeout", "60", String.valueOf(hung.process().pid())));
+      Scenarios.Outcome dead = cores.analyze(cores.byGcore(hung, "hung"));
+
+      assertOnlyExplained(dead);
+      assertContains(dead.result().out(), "libengine.so", "pthread_cond_destroy");
+    }
+  }
+
+  @Test
+  void aCycleUnderAnAlarmIsADeadlockOnlyWithoutAHandler() throws Exception {
+    cores.buildSample("app");
+    assertAwaitsAlarm(stuck(2, "app/office", "handle-alarm", "alarm", "cycle"));
+    assertDeadlock(stuck(2, "app/office", "alarm", "cycle"));
+    assertDeadlock(stuck(2, "app/office", "handle-alarm", "cycle"));
+  }
+
+  @Test
+  void theShimTellsOfAnAlarmWhereBindingCannot() throws Exception {
+    cores.buildSample("app");
+    List<String> recorded =
+        List.of(
+            Product.LAUNCHER, "record", "--log", "log", "--", "env", "LD_BIND_NOW=1", "app/office");
+    assertAwaitsAlarm(
+        stuck(
+            2,
+            Product.join(recorded, List.of("handle-alarm", "alarm", "cycle"))
+                .toArray(String[]::new)));
+    assertDeadlock(stuck(2, "env", "LD_BIND_NOW=1", "app/office", "cycle"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("org.initwatch.it.Python#all")
+  void pythonsOwnHandlerForAnAlarmIsSeen(Python python) throws Exception {
+    assertAwaitsAlarm(stuck(1, python.executable(), "-c", LOCKS_TWICE, "handler"));
+    assertDeadlock(stuck(1, python.executable(), "-c", LOCKS_TWICE));
+  }
+
+  @Test
+  void aCoreFromOutsideAPidNamespaceHasTheOwnersOfLocks() throws Exception {
+    String unshare = "unshare --user --map-root-user --pid --fork --kill-child";
+    assumeTrue(Product.shell(scratch, unshare + " true").status() == 0, "no namespaces");
+    cores.buildSample("app");
+    try (Product.Running outer =
+        cores.startReady(Map.of(), (unshare + " app/office cycle").split(" ", -1))) {
+      long pid = outer.process().children().findFirst().orElseThrow().pid();
+      CoreFiles.awaitWaiters(pid, 2);
+
+      assertDeadlock(cores.analyze(cores.byGcore(pid, "hung")));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nothing", "pass-on-abort"})
+  void theKernelsCoreAfterSigabrtHasTheDeadlock(String handler) throws Exception {
+    cores.buildSample("app");
+    try (Product.Running hung = cores.startStuck(2, "app/office", handler, "cycle")) {
+      Scenarios.Outcome outcome = cores.analyze(cores.byKernel(hung, true));
+
+      assertDeadlock(outcome);
+      assertContains(outcome.result().out(), "mutex accounts", "mutex journal", "ledger.c:");
+      assertFalse(outcome.result().out().contains("pass_on"), outcome.result().out());
+    }
+  }
+
+  @Test
+  void aCrashIsCalledOne() throws Exception {
+    assertContains(ended("crash"), "caused the SIGSEGV that ended the process", "office.c:");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nothing", "pass-on-abort"})
+  void aWatchdogsAbortLeavesTheMainThreadsWaitInTheReport(String handler) throws Exception {
+    assertContains(
+        ended(handler, "watchdog"), "caused the SIGABRT", "watchdog", "waits for semaphore never");
+  }
+
+  private String ended(String... steps) throws Exception {
+    cores.buildSample("app");
+    try (Product.Running program =
+        cores.startReady(
+            Map.of(), Product.join(List.of("app/office"), List.of(steps)).toArray(String[]::new))) {
+      Scenarios.Outcome outcome = cores.analyze(cores.byKernel(program, false));
+      assertOnlyExplained(outcome);
+      return outcome.result().out();
+    }
+  }
+
+  @Test
+  void theCoresOfRanksGiveOneReport() throws Exception {
+    cores.buildSample("app");
+    try (Product.Running zero = cores.startReady(Map.of("RANK", "0"), "app/office", "contend");
+        Product.Running one = cores.startStuck(2, "env", "RANK=1", "app/office", "cycle")) {
+      Scenarios.Outcome job = cores.analyze(cores.byGcore(zero, "a"), cores.byGcore(one, "b"));
+
+      assertDeadlock(job);
+      assertContains(
+          job.result().out(), "in office on rank 1 (", "from b)", "rank 0: no fault found");
+    }
+  }
+
+  private Scenarios.Outcome stuck(int waiters, String... command) throws Exception {
+    try (Product.Running hung = cores.startStuck(waiters, command)) {
+      return cores.analyze(cores.byGcore(hung, "hung-" + hung.process().pid()));
+    }
+  }
+
+  private static void assertAwaitsAlarm(Scenarios.Outcome outcome) {
+    assertOnlyExplained(outcome);
+    assertContains(outcome.result().out(), "but for an alarm");
+  }
+}
