@@ -40,7 +40,6 @@ static OUT_OF_LINE void run_once_routine(void)
     thread_release((const void *)call->hold.address);
 }
 
-/* A thread that has passed a flag before can never wait for it again. */
 static uint64_t passing_of(const pthread_once_t *once)
 {
     return mix(self.serial, (uintptr_t)once);
@@ -52,6 +51,7 @@ static OUT_OF_LINE int pass_once(once_function *pass, pthread_once_t *once, void
     thread_prepare();
     struct hold hold = hold_of(RESOURCE_ONCE, once, site);
     IF_FORCING(forcing_before(hold));
+    /* A thread that has passed a flag before can never wait for it again. */
     if (process_has_threads && seen_first_time(passing_of(once)) &&
         (once_is_done(once) || once_is_running(once)))
         order_request_made(hold);

@@ -7,14 +7,6 @@ static pthread_mutex_t north, south, driver, nodes[NODES];
 static sem_t step_done, permit;
 static atomic_int stage;
 
-static void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
-{
-    pthread_mutex_lock(outer);
-    pthread_mutex_lock(inner);
-    pthread_mutex_unlock(inner);
-    pthread_mutex_unlock(outer);
-}
-
 #define FOUR_TIMES(code) code code code code
 
 /* Each copy of the call is an order of its own. */

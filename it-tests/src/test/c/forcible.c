@@ -36,14 +36,6 @@ static void staggered(void (*one)(void), void (*two)(void), void (*three)(void))
         pthread_join(threads[--count], NULL);
 }
 
-static __attribute__((noinline)) void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
-{
-    pthread_mutex_lock(outer);
-    pthread_mutex_lock(inner);
-    pthread_mutex_unlock(inner);
-    pthread_mutex_unlock(outer);
-}
-
 static void post_entry(void)
 {
     nest(&ledger, &journal);

@@ -55,7 +55,7 @@ static const struct pair {
     {{try_c11, unlock_c11, &c11_tried}, lock_c11},
 };
 
-static void nest(struct form outer, struct form inner)
+static void nest_forms(struct form outer, struct form inner)
 {
     outer.take(outer.lock);
     inner.take(inner.lock);
@@ -66,7 +66,7 @@ static void nest(struct form outer, struct form inner)
 static void *each_then_gate(void *unused)
 {
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
-        nest(pairs[i].giving_up, gate);
+        nest_forms(pairs[i].giving_up, gate);
     turn++;
     return unused;
 }
@@ -76,7 +76,7 @@ static void gate_then_each(int may_give_up)
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         struct form inner = pairs[i].giving_up;
         inner.take = may_give_up ? inner.take : pairs[i].take_for_ever;
-        nest(gate, inner);
+        nest_forms(gate, inner);
     }
 }
 

@@ -26,7 +26,7 @@ static inline __attribute__((always_inline)) void time_turns(void (*turn)(void),
 
 static pthread_mutex_t mutexes[8];
 
-static inline __attribute__((always_inline)) void nest(int depth)
+static inline __attribute__((always_inline)) void nest_down_to(int depth)
 {
     for (int i = 0; i < depth; i++)
         pthread_mutex_lock(&mutexes[i]);
@@ -36,17 +36,17 @@ static inline __attribute__((always_inline)) void nest(int depth)
 
 static void lock_one(void)
 {
-    nest(1);
+    nest_down_to(1);
 }
 
 static void lock_two(void)
 {
-    nest(2);
+    nest_down_to(2);
 }
 
 static void lock_eight(void)
 {
-    nest(8);
+    nest_down_to(8);
 }
 
 static void lock_to_read(void)

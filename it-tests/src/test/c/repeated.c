@@ -12,7 +12,8 @@ static __attribute__((noinline)) void take_and_release(pthread_mutex_t *inner)
     pthread_mutex_unlock(inner);
 }
 
-static __attribute__((noinline)) void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
+static __attribute__((noinline)) void nest_five_times(pthread_mutex_t *outer,
+                                                      pthread_mutex_t *inner)
 {
     for (int i = 0; i < 5; i++) {
         pthread_mutex_lock(outer);
@@ -24,7 +25,7 @@ static __attribute__((noinline)) void nest(pthread_mutex_t *outer, pthread_mutex
 static void *reverse_at_last(void *unused)
 {
     meet(&stage, 2);
-    nest(&south, &north);
+    nest_five_times(&south, &north);
     return unused;
 }
 
@@ -38,8 +39,8 @@ static void beside_the_reverse(void (*orders)(void))
 
 static void under_east_then_north(void)
 {
-    nest(&east, &south);
-    nest(&north, &south);
+    nest_five_times(&east, &south);
+    nest_five_times(&north, &south);
 }
 
 void repeated_under_another_lock(void)
@@ -49,7 +50,7 @@ void repeated_under_another_lock(void)
 
 static void under_east_then_tried_north(void)
 {
-    nest(&east, &south);
+    nest_five_times(&east, &south);
     if (pthread_mutex_trylock(&north) != 0)
         abort();
     take_and_release(&south);
@@ -63,7 +64,7 @@ void repeated_under_a_tried_lock(void)
 
 static void under_east_then_both(void)
 {
-    nest(&east, &south);
+    nest_five_times(&east, &south);
     pthread_mutex_lock(&east);
     pthread_mutex_lock(&north);
     pthread_mutex_unlock(&east);
@@ -81,7 +82,7 @@ static void *renew_then_reverse(void *unused)
     meet(&stage, 2);
     pthread_mutex_destroy(&south);
     pthread_mutex_init(&south, NULL);
-    nest(&south, &north);
+    nest_five_times(&south, &north);
     stage++;
     return unused;
 }
@@ -89,10 +90,10 @@ static void *renew_then_reverse(void *unused)
 static void around_a_renewal(int repeats)
 {
     pthread_t other = spawn(renew_then_reverse, NULL);
-    nest(&north, &south);
+    nest_five_times(&north, &south);
     meet(&stage, 3);
     if (repeats)
-        nest(&north, &south);
+        nest_five_times(&north, &south);
     pthread_join(other, NULL);
 }
 
@@ -110,16 +111,16 @@ static void *reverse_after_permit(void *unused)
 {
     meet(&stage, 2);
     sem_wait(&permit);
-    nest(&south, &north);
+    nest_five_times(&south, &north);
     return unused;
 }
 
 void repeated_after_a_signal(void)
 {
     pthread_t other = spawn(reverse_after_permit, NULL);
-    nest(&north, &south);
+    nest_five_times(&north, &south);
     sem_post(&permit);
-    nest(&north, &south);
+    nest_five_times(&north, &south);
     stage++;
     pthread_join(other, NULL);
 }
@@ -132,9 +133,9 @@ static void *idle(void *unused)
 void repeated_after_a_thread_starts(void)
 {
     pthread_join(spawn(idle, NULL), NULL);
-    nest(&north, &south);
+    nest_five_times(&north, &south);
     pthread_t other = spawn(reverse_at_last, NULL);
-    nest(&north, &south);
+    nest_five_times(&north, &south);
     stage++;
     pthread_join(other, NULL);
 }
@@ -173,7 +174,7 @@ static void *nest_then_announce(void *unused)
 {
     static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
     meet(&stage, 2);
-    nest(&north, &south);
+    nest_five_times(&north, &south);
     pthread_mutex_lock(&rivals[0].mutex);
     pthread_cond_signal(&changed);
     pthread_mutex_unlock(&rivals[0].mutex);
@@ -195,6 +196,6 @@ void a_signal_found_under_a_lock_that_was_repeated(void)
     look_under_first_rival();
     meet(&stage, 3);
     look_under_first_rival();
-    nest(&south, &north);
+    nest_five_times(&south, &north);
     pthread_join(other, NULL);
 }

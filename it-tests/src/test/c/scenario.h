@@ -38,6 +38,14 @@ static inline void meet(atomic_int *arrived, int count)
         nap(1);
 }
 
+static __attribute__((noinline, unused)) void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
+{
+    pthread_mutex_lock(outer);
+    pthread_mutex_lock(inner);
+    pthread_mutex_unlock(inner);
+    pthread_mutex_unlock(outer);
+}
+
 static inline void *tick_for_ever(void *unused)
 {
     for (;;)

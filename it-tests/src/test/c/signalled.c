@@ -8,14 +8,6 @@ static int is_ready;
 static atomic_int stage;
 static pthread_mutex_t *late_lock;
 
-static void nest(pthread_mutex_t *outer, pthread_mutex_t *inner)
-{
-    pthread_mutex_lock(outer);
-    pthread_mutex_lock(inner);
-    pthread_mutex_unlock(inner);
-    pthread_mutex_unlock(outer);
-}
-
 static void await_stage(int wanted)
 {
     while (stage < wanted)

@@ -41,10 +41,16 @@ static void contend(void)
     balance(NULL);
 }
 
-static void give_up(int number) { _exit(number); }
+static void give_up(int number)
+{
+    _exit(number);
+}
 
 /* As faulthandler and Open MPI do. */
-static void pass_on(int number) { raise(number); }
+static void pass_on(int number)
+{
+    raise(number);
+}
 
 static void handle(int number, void (*handler)(int))
 {

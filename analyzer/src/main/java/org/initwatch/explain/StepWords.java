@@ -65,7 +65,7 @@ public final class StepWords {
         .collect(Collectors.joining(", and "));
   }
 
-  /** Such as {@code main.py:15}; empty if the file is not known. */
+  /** Such as {@code train.py:42}; empty if the file is not known. */
   public static String place(String file, int line) {
     return file.isEmpty() ? "" : Runtimes.shortPath(file) + (line > 0 ? ":" + line : "");
   }

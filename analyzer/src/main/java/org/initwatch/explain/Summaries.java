@@ -83,16 +83,21 @@ public final class Summaries {
   static String resources(List<Finding.Actor> threads) {
     return threads.stream()
         .map(Finding.Actor::doing)
-        .map(
-            act ->
-                act.resource() == Resource.THREAD
-                    ? "a join"
-                    : act.resource().kind() == Resource.Kind.CHILD
-                        ? "a wait for a child"
-                        : StepWords.resource(act).replaceFirst("^(room in|data from) ", ""))
+        .map(Summaries::link)
         .distinct()
         .limit(LISTED_RESOURCES)
         .collect(Collectors.collectingAndThen(Collectors.toList(), Summaries::listed));
+  }
+
+  private static String link(Act act) {
+    if (act.resource() == Resource.THREAD) {
+      return "a join";
+    } else if (act.resource().kind() == Resource.Kind.CHILD) {
+      return "a wait for a child";
+    }
+    return act.resource() == Resource.FUTEX && act.verb() == Act.Verb.SLEEPS
+        ? act.name()
+        : StepWords.resource(act).replaceFirst("^(room in|data from) ", "");
   }
 
   private static String listed(List<String> items) {

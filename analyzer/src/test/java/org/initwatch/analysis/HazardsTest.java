@@ -88,6 +88,7 @@ class HazardsTest {
   @CsvSource({
     "torch::profiler::impl::(anonymous namespace)::PythonTracer::getEvents(long), 0",
     "torch::profiler::impl::(anonymous namespace)::ValueCache::trimPrefixes(),    0",
+    "torch::profiler::impl::(anonymous namespace)::ValueCache::store(),           1",
     "torch::profiler::impl::ProfilerStateBase::get(bool),                         1"
   })
   void aStaticThatOnlyTheProfilersEndRunsMayGiveUpTheGil(String function, int findings) {

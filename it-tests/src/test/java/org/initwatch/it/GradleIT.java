@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,28 +59,25 @@ class GradleIT {
         org.gradle.jvmargs=-javaagent:%<s=hazards=log,log=%s/daemon
         """
             .formatted(AGENT, project));
-    try {
-      String healthy = gradle(0, "test", "--tests", "*CurrencyTest");
-      assertFalse(healthy.contains("initwatch"), healthy);
-      assertContains(
-          gradle(1, "test", "--tests", "*StockTest"),
-          "HAZARD lock-order",
-          "shop.StockTest.shippingLeavesTheRestAvailable",
-          "exit value 66");
-      Files.writeString(project.resolve("initwatch.baseline"), "lock-order shop.Stock\n");
-      assertContains(gradle(0, "test", "--tests", "*StockTest"), "accepted by");
-      assertContains(gradle(1, "test", "--tests", "*CatalogueTest"), "DEADLOCK init-cycle");
+    String healthy = gradle(0, "test", "--tests", "*CurrencyTest");
+    assertFalse(healthy.contains("initwatch"), healthy);
+    assertContains(
+        gradle(1, "test", "--tests", "*StockTest"),
+        "HAZARD lock-order",
+        "shop.StockTest.shippingLeavesTheRestAvailable",
+        "exit value 66");
+    Files.writeString(project.resolve("initwatch.baseline"), "lock-order shop.Stock\n");
+    assertContains(gradle(0, "test", "--tests", "*StockTest"), "accepted by");
+    assertContains(gradle(1, "test", "--tests", "*CatalogueTest"), "DEADLOCK init-cycle");
 
-      Product.Result daemon = Product.initwatch(project, "timeline", "daemon");
-      assertContains(daemon.out(), "org.gradle.launcher.daemon");
-      assertEquals(0, Product.initwatch(project, "analyze", "daemon").status());
-    } finally {
-      stopDaemons();
-    }
+    Product.Result daemon = Product.initwatch(project, "timeline", "daemon");
+    assertContains(daemon.out(), "org.gradle.launcher.daemon");
+    assertEquals(0, Product.initwatch(project, "analyze", "daemon").status());
   }
 
   // Gradle returns while its daemon still writes to the folder that JUnit is about to delete.
-  private void stopDaemons() throws Exception {
+  @AfterEach
+  void stopDaemons() throws Exception {
     List<ProcessHandle> daemons;
     try (Stream<Path> files = Files.walk(project.resolve("home/daemon"))) {
       daemons =

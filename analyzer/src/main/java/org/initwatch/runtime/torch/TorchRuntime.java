@@ -21,7 +21,8 @@ public final class TorchRuntime implements KnownRuntime {
           "c10d::Reducer::(autograd_hook|mark_variable_ready)|torch::autograd::(Engine::(evaluate_function|thread_main)|GraphTask::|AccumulateGrad::apply)");
 
   private static final Pattern COLLECTS_TRACE =
-      Pattern.compile("torch::profiler::impl::.*(PythonTracer::getEvents|ValueCache::)");
+      Pattern.compile(
+          "torch::profiler::impl::.*(PythonTracer::getEvents|ValueCache::trimPrefixes)");
 
   /** How the engine's functions begin, before they are demangled. */
   private static final String ENGINE = "_ZN5torch8autograd6Engine";
