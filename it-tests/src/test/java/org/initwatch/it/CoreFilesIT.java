@@ -131,7 +131,7 @@ class CoreFilesIT {
     Scenarios.Outcome outcome = cores.analyze("hung");
 
     assertDeadlock(outcome);
-    assertWarns(outcome, "only the first page was compared of libledger.so", "ledger_credit");
+    assertWarns(outcome, "was checked against the core: libledger.so", "ledger_credit");
   }
 
   @Test

@@ -23,18 +23,18 @@ final class LibraryWarnings {
     List<CoreLibrary> rest = those(unusable, each -> !detailed.contains(each));
     List<CoreLibrary> used = those(all, wasNeeded);
     List<String> gaps = new ArrayList<>(detailed.stream().map(LibraryWarnings::detail).toList());
-    list(gaps, "files of another build were not used for ", rest, Match.OTHER_BUILD);
-    list(gaps, "files are missing for ", rest, Match.MISSING);
+    list(gaps, "the files of these libraries are of another build, and were not used: ", rest, Match.OTHER_BUILD);
+    list(gaps, "the files of these libraries are missing: ", rest, Match.MISSING);
     if (!detailed.isEmpty()) {
       gaps.add(
           "without a library's file, stacks may end in it and its locks go unnamed. Copy the files from the core's machine, and give their folder with --sysroot.");
     }
     list(
         gaps,
-        "for lack of a build id, only the first page was compared of ",
+        "these files have no build id, so only their first page was checked against the core: ",
         used,
         Match.SAME_START);
-    list(gaps, "the core has no build id by which to check the files of ", used, Match.UNCHECKED);
+    list(gaps, "these files were used unchecked, since the core lacks their build ids: ", used, Match.UNCHECKED);
     return gaps;
   }
 

@@ -1,5 +1,6 @@
 package org.initwatch.process.core;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
 import org.initwatch.binary.Processor;
@@ -31,9 +32,14 @@ enum Machine {
       return resultIn(registers);
     }
 
-    // A signal frame does not keep the number. But a futex wait is known by its arguments.
+    // A signal frame does not keep the number. Most code sets it just before the call, and a futex
+    // wait is known by its arguments.
     @Override
     SystemCall callBehind(Registers registers, Memory memory) {
+      ByteBuffer move = memory.upTo(registers.pc() - 7, 5); // mov $number, %eax
+      if (move.limit() == 5 && move.get(0) == (byte) 0xb8) {
+        return call(move.getInt(1), registers);
+      }
       SystemCall futex = call(architecture.numberOf(SystemCall.Kind.FUTEX), registers);
       boolean fits =
           resultIn(registers) == EINTR

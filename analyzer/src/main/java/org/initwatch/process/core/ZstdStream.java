@@ -9,7 +9,7 @@ import jnr.ffi.Pointer;
 import jnr.ffi.Runtime;
 import org.initwatch.binary.NativeLibraries;
 
-/** Unpacks zstd with the system's library, since no Java one reads what {@code --long} writes. */
+/** Unpacks zstd with the system's library, which reads windows of any usual size. */
 final class ZstdStream extends InputStream {
   // libzstd's buffers are an address, a size and a position.
   private static final int SIZE = 1;

@@ -12,7 +12,7 @@ import org.initwatch.process.SystemCall;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Threads as the kernel leaves them at a dump. At address 8 is a system call, and at 32 a 2. */
+/** Threads as the kernel leaves them at a dump. At 8 and 48 are system calls, and at 32 is a 2. */
 class MachineTest {
   @ParameterizedTest(name = "{0}")
   @CsvSource({
@@ -26,6 +26,7 @@ class MachineTest {
     "code that computes with such a number, 20, -1, -512, 32, 128, 2, running",
     "a call that a handler has set back, 8, -1, 202, 32, 128, 2, futex",
     "a futex wait that a handler has ended, 10, -1, -4, 32, 128, 2, futex",
+    "a call with its number before it that a handler has ended, 50, -1, -4, 3, 0, 0, poll",
     "another call that a handler has ended, 10, -1, -4, 32, 128, 3, null"
   })
   void onX86(
@@ -66,7 +67,7 @@ class MachineTest {
         ByteBuffer.allocate(64)
             .order(ByteOrder.LITTLE_ENDIAN)
             .putInt(8, instruction)
-            .putInt(32, 2)
+            .putInt(32, 2).put(43, (byte) 0xb8).putInt(44, 7).putInt(48, instruction)
             .array();
     Memory memory =
         (address, into) -> {
