@@ -23,7 +23,11 @@ final class LibraryWarnings {
     List<CoreLibrary> rest = those(unusable, each -> !detailed.contains(each));
     List<CoreLibrary> used = those(all, wasNeeded);
     List<String> gaps = new ArrayList<>(detailed.stream().map(LibraryWarnings::detail).toList());
-    list(gaps, "the files of these libraries are of another build, and were not used: ", rest, Match.OTHER_BUILD);
+    list(
+        gaps,
+        "the files of these libraries are of another build, and were not used: ",
+        rest,
+        Match.OTHER_BUILD);
     list(gaps, "the files of these libraries are missing: ", rest, Match.MISSING);
     if (!detailed.isEmpty()) {
       gaps.add(
@@ -34,7 +38,11 @@ final class LibraryWarnings {
         "these files have no build id, so only their first page was checked against the core: ",
         used,
         Match.SAME_START);
-    list(gaps, "these files were used unchecked, since the core lacks their build ids: ", used, Match.UNCHECKED);
+    list(
+        gaps,
+        "these files were used unchecked, since the core lacks their build ids: ",
+        used,
+        Match.UNCHECKED);
     return gaps;
   }
 

@@ -67,7 +67,10 @@ class MachineTest {
         ByteBuffer.allocate(64)
             .order(ByteOrder.LITTLE_ENDIAN)
             .putInt(8, instruction)
-            .putInt(32, 2).put(43, (byte) 0xb8).putInt(44, 7).putInt(48, instruction)
+            .putInt(32, 2)
+            .put(43, (byte) 0xb8)
+            .putInt(44, 7)
+            .putInt(48, instruction)
             .array();
     Memory memory =
         (address, into) -> {
