@@ -59,6 +59,13 @@ static void handle(int number, void (*handler)(int))
               NULL);
 }
 
+static void set_timer(void)
+{
+    timer_t timer = NULL;
+    timer_create(CLOCK_MONOTONIC, NULL, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value = {1000, 0}}, NULL);
+}
+
 static void *watchdog(void *unused)
 {
     nap(200);
@@ -91,10 +98,10 @@ static void follow(const char *step)
         cycle();
     else if (strcmp(step, "contend") == 0)
         contend();
-    else if (strcmp(step, "start") == 0)
-        ledger_start();
-    else if (strcmp(step, "load") == 0)
-        ledger_load();
+    else if (strcmp(step, "ready") == 0)
+        ready();
+    else if (strcmp(step, "timer") == 0)
+        set_timer();
     else if (strcmp(step, "alarm") == 0)
         alarm(1000);
     else if (strcmp(step, "handle-alarm") == 0)
@@ -103,8 +110,8 @@ static void follow(const char *step)
         handle(SIGABRT, pass_on);
     else if (strcmp(step, "watchdog") == 0)
         wait_for_watchdog();
-    else if (strcmp(step, "crash") == 0)
-        ((void (*)(void))dlsym(RTLD_DEFAULT, "no_such_function"))();
+    else if (strncmp(step, "ledger_", 7) == 0)
+        ((void (*)(void))dlsym(RTLD_DEFAULT, step))();
     else if (strncmp(step, "tensors=", 8) == 0)
         hold_tensors(strtol(step + 8, NULL, 10));
 }

@@ -1,15 +1,10 @@
-#include "ledger.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+/* Calls the function of the ledger that PLUGIN_CALLS names. */
+#include "scenario.h"
 
 __attribute__((constructor)) static void plugin_setup(void)
 {
     puts("ready");
     fflush(stdout);
-    if (getenv("PLUGIN_STARTS_LEDGER"))
-        ledger_start();
-    else
-        ledger_register();
+    ((void (*)(void))dlsym(RTLD_DEFAULT, getenv("PLUGIN_CALLS")))();
     puts("set up");
 }

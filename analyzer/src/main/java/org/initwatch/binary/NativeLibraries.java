@@ -102,6 +102,10 @@ public final class NativeLibraries {
 
     long ZSTD_initDStream(long stream);
 
+    int ZSTD_versionNumber();
+
+    long ZSTD_DCtx_setParameter(long stream, int parameter, int value);
+
     long ZSTD_decompressStream(long stream, long[] output, long[] input);
 
     long ZSTD_freeDStream(long stream);

@@ -25,6 +25,7 @@ import org.initwatch.report.inventory.LibsReport;
 import org.initwatch.report.text.Terminal;
 import org.initwatch.report.text.Timeline;
 import org.initwatch.watch.Attachment;
+import org.initwatch.watch.Cores;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -170,6 +171,7 @@ final class Commands {
               description = {LOG_FOLDER, "Or a core file: plain, gzip, zstd or xz."})
           List<Path> inputs) {
     Options options = optionsOf("analyze");
+    options.outputs().forEach((output, file) -> Cores.refuseToOverwrite(file, output.key()));
     return publish(logs.analyse(inputs, options), options);
   }
 

@@ -1,6 +1,7 @@
 package org.initwatch.event;
 
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
 /**
@@ -24,6 +25,9 @@ public final class Failure extends RuntimeException {
     }
     if (cause instanceof AccessDeniedException) {
       return "permission denied";
+    }
+    if (cause instanceof FileAlreadyExistsException) {
+      return "a file is in the way";
     }
     if (cause instanceof java.nio.file.FileSystemException e && e.getReason() != null) {
       return e.getReason();

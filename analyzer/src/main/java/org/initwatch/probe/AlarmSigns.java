@@ -2,9 +2,9 @@ package org.initwatch.probe;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Frame;
 import org.initwatch.event.Signals;
@@ -12,13 +12,15 @@ import org.initwatch.event.ThreadSample;
 import org.initwatch.runtime.ProbedProcess;
 import org.initwatch.runtime.RuntimeProbe;
 import org.initwatch.runtime.Runtimes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells from a process's memory alone that an alarm may be set, and have a handler. Only the kernel
  * knew for sure, so it looks for the traces that setting them leaves.
  */
 final class AlarmSigns {
-  private static final Set<String> SET_ALARM = Set.of("alarm", "ualarm", "setitimer");
+  private static final Set<String> SET_ALARM =
+      Set.of("alarm", "ualarm", "setitimer", "timer_settime");
   private static final Set<String> SET_HANDLER =
       Set.of("signal", "sigaction", "sigset", "__sysv_signal", "bsd_signal");
 
@@ -32,16 +34,20 @@ final class AlarmSigns {
       return process.shimTables().handlerOf(Signals.ALARM) != 0
           && !process.shimTables().timers().isEmpty();
     }
-    return threads.stream()
-        .flatMap(thread -> thread.frames().stream())
-        .filter(frame -> frame.isNative() && !Runtimes.isSupportLibrary(frame.module()))
-        .filter(frame -> !Runtimes.isInterpreter(frame.module()))
-        .collect(Collectors.toMap(Frame::module, frame -> frame, (first, later) -> first))
-        .values()
-        .stream()
-        .map(process::objectOf)
-        .filter(Objects::nonNull)
-        .anyMatch(object -> hasSetBoth(process, object));
+    Stream<@Nullable LoadedObject> onStacks =
+        threads.stream()
+            .flatMap(thread -> thread.frames().stream())
+            .filter(frame -> frame.isNative() && !Runtimes.isSupportLibrary(frame.module()))
+            .collect(Collectors.toMap(Frame::module, frame -> frame, (first, later) -> first))
+            .values()
+            .stream()
+            .map(process::objectOf);
+    return Stream.concat(Stream.of(process.program()), onStacks)
+        .anyMatch(
+            object ->
+                object != null
+                    && !Runtimes.isInterpreter(object.path())
+                    && hasSetBoth(process, object));
   }
 
   // The loader binds a function at its first call, unless it binds all at once.

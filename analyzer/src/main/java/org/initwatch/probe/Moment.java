@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.initwatch.event.Event;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Hold;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
@@ -110,12 +111,16 @@ public final class Moment {
           List<Frame> stack =
               Interposers.removeFrom(new Unwinder(process).unwind(view.registers(tid)));
           Wait wait =
-              SpinSigns.areIn(process, sighting, stack)
-                  ? new Wait(Wait.State.POLLING, Resource.SPIN_FLAG, 0, List.of(), "")
-                  : sleeping.waitOf(glibc, sighting, true, stack);
+              SpinSigns.stateOf(process, sighting, stack)
+                  .map(state -> new Wait(state, Resource.SPIN_FLAG, 0, List.of(), ""))
+                  .orElseGet(() -> sleeping.waitOf(glibc, sighting, true, stack));
           int id = sighting.ownId();
+          ThreadSample sample =
+              new ThreadSample(id, sighting.status().name(), wait, glibc.holdsOf(id), stack);
           samples.add(
-              new ThreadSample(id, sighting.status().name(), wait, glibc.holdsOf(id), stack));
+              glibc.isOwnMutex(id, wait)
+                  ? sample.holding(new Hold(Resource.MUTEX, wait.address(), 0, 0))
+                  : sample);
         });
     return samples;
   }

@@ -1,64 +1,102 @@
 package org.initwatch.probe;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.initwatch.binary.FrameRules;
 import org.initwatch.binary.LoadedObject;
 import org.initwatch.event.Frame;
+import org.initwatch.event.Wait;
 import org.initwatch.process.Architecture;
+import org.initwatch.process.Architecture.Instruction;
+import org.initwatch.process.Memory;
 import org.initwatch.process.SystemCall;
 import org.initwatch.runtime.ProbedProcess;
 
-/**
- * Tells from one sample whether a thread seems to spin: its code pauses or yields close by, or
- * swaps a word in a loop of a few instructions.
- */
-final class SpinSigns {
+/** Tells from one sample whether a thread spins, by the code around one of its frames. */
+record SpinSigns(ProbedProcess process, LoadedObject object, Frame frame) {
   private static final int NEAR_BYTES = 256;
-  private static final int LOOP_BYTES = 32;
+  private static final int LOOP_BYTES = 96;
 
   /** A loop may call a small function that tests its flag, or that yields. */
   private static final int FRAMES = 2;
 
-  private SpinSigns() {}
-
-  static boolean areIn(ProbedProcess process, Sighting thread, List<Frame> stack) {
+  /** {@code SPINNING} in a loop that only waits, {@code POLLING} in one that may do more. */
+  static Optional<Wait.State> stateOf(ProbedProcess process, Sighting thread, List<Frame> stack) {
     SystemCall call = thread.call();
-    return call != null
-        ? call.kind() == SystemCall.Kind.YIELD
-        : stack.stream().limit(FRAMES).anyMatch(frame -> waitsNear(process, frame));
+    if (call != null && call.kind() != SystemCall.Kind.YIELD) {
+      return Optional.empty();
+    }
+    List<SpinSigns> places =
+        stack.stream()
+            .limit(FRAMES)
+            .filter(frame -> frame.functionOffset() != 0)
+            .flatMap(
+                frame ->
+                    Optional.ofNullable(process.objectOf(frame))
+                        .map(object -> new SpinSigns(process, object, frame))
+                        .stream())
+            .toList();
+    if (places.stream().anyMatch(SpinSigns::isInClosedLoop)) {
+      return Optional.of(Wait.State.SPINNING);
+    }
+    return call != null || places.stream().anyMatch(SpinSigns::waitsNearby)
+        ? Optional.of(Wait.State.POLLING)
+        : Optional.empty();
   }
 
-  private static boolean waitsNear(ProbedProcess process, Frame frame) {
-    LoadedObject object = frame.functionOffset() == 0 ? null : process.objectOf(frame);
-    return object != null
-        && (swapsInLoop(process, object.base() + frame.offset())
-            || pausesNear(process, object, frame));
-  }
-
-  private static boolean swapsInLoop(ProbedProcess process, long pc) {
-    Architecture architecture = process.architecture();
+  // The innermost loop must pause, yield or swap a word, and ask neither a function nor a clock.
+  private boolean isInClosedLoop() {
+    long pc = object.base() + frame.offset();
     for (long jump = pc; jump < pc + LOOP_BYTES; jump++) {
-      long start = architecture.jumpTarget(process.memory(), jump);
+      long start = architecture().jumpTarget(memory(), jump);
       if (start <= pc && jump - start < LOOP_BYTES) {
-        return LongStream.range(start, jump)
-            .mapToObj(at -> architecture.instructionAt(process.memory(), at))
-            .anyMatch(Architecture.Instruction.ATOMIC_UPDATE::equals);
+        return anyBetween(start, jump, at -> waitsAt(at) || is(at, Instruction.ATOMIC_UPDATE))
+            && !anyBetween(start + 1, jump, this::looksOutsideAt);
       }
     }
     return false;
   }
 
-  private static boolean pausesNear(ProbedProcess process, LoadedObject object, Frame frame) {
-    return LongStream.range(frame.offset() - NEAR_BYTES, frame.offset() + NEAR_BYTES)
-        .filter(offset -> waitsAt(process, object, object.base() + offset))
-        .mapToObj(offset -> FrameRules.at(object.elf(), offset))
-        .anyMatch(rules -> rules != null && rules.functionStart() == frame.functionOffset());
+  private boolean waitsNearby() {
+    long pc = object.base() + frame.offset();
+    return anyBetween(pc - NEAR_BYTES, pc + NEAR_BYTES, at -> waitsAt(at) && isInFunction(at));
   }
 
-  private static boolean waitsAt(ProbedProcess process, LoadedObject object, long address) {
-    long slot = process.architecture().calledSlot(process.memory(), address);
-    return process.architecture().isAtPause(process.memory(), address)
-        || (slot != 0 && object.elf().importAt(slot - object.base()).equals("sched_yield"));
+  private static boolean anyBetween(long first, long last, LongPredicate test) {
+    return LongStream.rangeClosed(first, last).anyMatch(test);
+  }
+
+  private boolean isInFunction(long address) {
+    FrameRules rules = FrameRules.at(object.elf(), address - object.base());
+    return rules != null && rules.functionStart() == frame.functionOffset();
+  }
+
+  private boolean waitsAt(long address) {
+    return architecture().isAtPause(memory(), address) || followsYield(address);
+  }
+
+  private boolean looksOutsideAt(long address) {
+    return (architecture().followsCall(process, address) && !followsYield(address))
+        || architecture().followsClockRead(memory(), address)
+        || is(address, Instruction.SYSTEM_CALL);
+  }
+
+  private boolean followsYield(long address) {
+    long slot = architecture().calledSlot(memory(), address);
+    return slot != 0 && object.elf().importAt(slot - object.base()).equals("sched_yield");
+  }
+
+  private boolean is(long address, Instruction kind) {
+    return architecture().instructionAt(memory(), address) == kind;
+  }
+
+  private Architecture architecture() {
+    return process.architecture();
+  }
+
+  private Memory memory() {
+    return process.memory();
   }
 }

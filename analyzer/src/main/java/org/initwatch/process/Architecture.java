@@ -81,7 +81,7 @@ public interface Architecture {
     return false;
   }
 
-  /** Where a short conditional jump at an address leads; 0 if there is none. */
+  /** Where a short jump at an address leads; 0 if there is none. */
   long jumpTarget(Memory memory, long address);
 
   /** Whether the instruction before an address read the processor's clock. */
@@ -91,6 +91,9 @@ public interface Architecture {
   default boolean followsBrokenUpdate(Memory memory, Registers registers) {
     return false;
   }
+
+  /** Whether the instruction before an address may be a call. */
+  boolean followsCall(AddressSpace space, long address);
 
   /** The slot of the global offset table that the call before an address goes through, or 0. */
   long calledSlot(Memory memory, long returnAddress);

@@ -135,6 +135,10 @@ public final class ProbedProcess implements AddressSpace {
         .orElse(null);
   }
 
+  public @Nullable LoadedObject program() {
+    return object(Names.fileName(executable())::equals);
+  }
+
   /** The object that a native frame is in. */
   public @Nullable LoadedObject objectOf(Frame frame) {
     // A stack that is remembered from an earlier look has opened no object in this one.
@@ -168,7 +172,7 @@ public final class ProbedProcess implements AddressSpace {
    * copy of it, and then the library uses that one too.
    */
   public long addressOfVariable(LoadedObject library, String name) {
-    LoadedObject program = object(Names.fileName(executable())::equals);
+    LoadedObject program = program();
     long original = library.addressOf(name);
     long copy = program == null || original == 0 ? 0 : program.addressOf(name);
     return copy != 0 ? copy : original;

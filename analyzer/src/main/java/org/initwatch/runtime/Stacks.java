@@ -2,6 +2,7 @@ package org.initwatch.runtime;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.initwatch.event.Activity;
 import org.initwatch.event.Frame;
 import org.initwatch.event.ThreadSample;
@@ -125,32 +126,28 @@ public final class Stacks {
 
   /** Whether the waiting function is further out on the stack too, with other code in between. */
   public static boolean reentersFunction(List<Frame> frames) {
-    return reentersOneOf(1, frames);
-  }
-
-  /** The same for any function that the waiting library is in. */
-  public static boolean reentersAnyFunction(List<Frame> frames) {
-    return reentersOneOf(frames.size(), frames);
-  }
-
-  private static boolean reentersOneOf(int innermost, List<Frame> frames) {
     Segment outer = reentered(frames);
     if (outer == null) {
       return false;
     }
-    Segment waiting = segments(frames).get(0);
-    List<Frame> inner =
-        frames.subList(waiting.innermost, waiting.outermost + 1).stream().limit(innermost).toList();
+    Frame waiting = frames.get(segments(frames).get(0).innermost);
     return frames.stream()
         .skip(outer.innermost)
-        .filter(frame -> frame.module().equals(waiting.module))
         .anyMatch(
             frame ->
-                inner.stream()
-                    .anyMatch(
-                        each ->
-                            each.module().equals(waiting.module)
-                                && each.functionOffset() == frame.functionOffset()));
+                frame.module().equals(waiting.module())
+                    && frame.functionOffset() == waiting.functionOffset());
+  }
+
+  /** Whether the waiting library has a function on the stack twice, through whatever code. */
+  public static boolean repeatsFunction(List<Frame> frames) {
+    String library = waitingModule(frames);
+    List<Long> functions =
+        frames.stream()
+            .filter(frame -> frame.module().equals(library) && frame.functionOffset() != 0)
+            .map(Frame::functionOffset)
+            .toList();
+    return Set.copyOf(functions).size() < functions.size();
   }
 
   public static boolean isInSignalHandler(List<Frame> frames) {

@@ -34,6 +34,14 @@ public final class Cores {
     this.notices = notices;
   }
 
+  /** A report's name is easily left out before {@code core.*}, which would cost the first core. */
+  public static void refuseToOverwrite(Path report, String option) {
+    if (CoreProcess.mayBeCore(report)) {
+      throw new Failure(
+          "--%s takes the name of a report, and %s seems to be a core".formatted(option, report));
+    }
+  }
+
   /** As with logs, one that cannot be read is a gap in the others. */
   public List<Run> readAll(List<Path> cores, Consumer<Run> onStart) {
     return Recording.ofEach(cores, onStart, this::read);

@@ -32,7 +32,7 @@ public final class StoredRuns {
           "no log at "
               + folder
               + (Files.exists(folder)
-                  ? ": it is not a folder"
+                  ? ": it is not a folder. Only analyze reads a core, and not from a pipe."
                   : ": there is no such folder or file"));
     }
     List<Path> runs = new ArrayList<>();

@@ -62,7 +62,7 @@ class CoreFilesIT {
     assertTrue(plain.report().get("complete").asBoolean(), plain.result().out());
     shell("mkdir tmp packed");
 
-    for (String tool : List.of("gzip -1", "zstd", "zstd --long", "pzstd", "xz -0")) {
+    for (String tool : List.of("gzip -1", "zstd", "zstd --long=28", "pzstd", "xz -0")) {
       shell(tool + " -c <hung >packed/hung");
       assertEquals(
           plain.result(), Product.shell(scratch, "TMPDIR=tmp $IW analyze packed/hung"), tool);
@@ -93,17 +93,30 @@ class CoreFilesIT {
   }
 
   @Test
+  void aCoreWithoutChangedPagesSaysSoAndTakesNoVariableFromAFile() throws Exception {
+    cores.buildSample("app");
+    try (Product.Running hung = cores.startStuck(2, "app/office", "cycle")) {
+      Files.writeString(Path.of("/proc/" + hung.process().pid() + "/coredump_filter"), "0x10");
+      cores.byGcore(hung, "bare");
+    }
+
+    assertWarns(
+        cores.analyze("bare"), "bare has no stacks or variables", "a futex that cannot be read");
+  }
+
+  @Test
   void aMissingLibraryIsNamedAndFoundUnderASysroot() throws Exception {
     makeCore();
-    shell("mkdir -p \"root$PWD\" flat; cp app/* flat; mv app \"root$PWD\"");
+    shell(
+        "mkdir -p \"root$PWD\" loose/a/b; cp app/office loose/a; cp app/libledger.so loose/a/b/libledger-1.so.0; cp app/libplugin.so loose; mv app \"root$PWD\"");
 
     assertWarns(
         cores.analyze("hung"), "app/libledger.so is missing; its build id is ", "--sysroot");
-    for (String sysroot : List.of("root", "flat")) {
+    for (String sysroot : List.of("root", "loose")) {
       Scenarios.Outcome outcome = cores.analyze("--sysroot", sysroot, "hung");
       assertWhole(outcome);
       assertTrue(outcome.report().get("complete").asBoolean(), outcome.result().out());
-      assertContains(outcome.result().err(), "this machine's copy of the right build", "libc.so.6");
+      assertContains(outcome.result().err(), "this machine's matching copy", "libc.so.6");
     }
   }
 
@@ -175,6 +188,8 @@ class CoreFilesIT {
         "cp /bin/true x; x; x is a program or a library",
         "head -c 20 /bin/true >x; x; x is truncated after 20 bytes",
         "printf '\\4\\42\\115\\30' >x; x; Unpack it with lz4 -d",
+        "echo text | gzip | head -c 5 >x; x; x is truncated within the header",
+        "cp /bin/true core.1; --json core.1 core.2; core.1 seems to be a core",
         "touch x; --sysroot nowhere x; --sysroot takes a folder, and nowhere is none",
         "$IW record --log x -- true; --log y x; --log is for a core file",
         "true; x; there is no such folder or file"

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -103,25 +104,43 @@ class CoreVerdictsIT {
 
   @Test
   void aSpinInAStartUpThatIsEnteredAgainIsADeadlock() throws Exception {
-    Scenarios.Outcome outcome = spinning(Map.of("PLUGIN_STARTS_LEDGER", "1"), "start");
+    Scenarios.Outcome outcome = inPlugIn("ledger_start", "ledger_start");
 
     assertDeadlock(outcome);
     assertContains(outcome.result().out(), "DEADLOCK init-reentry", "libplugin.so constructor");
   }
 
-  @Test
-  void aPlugInThatSpinsInItsHostIsOnlyExplained() throws Exception {
-    Scenarios.Outcome outcome = spinning(Map.of(), "load");
+  @ParameterizedTest
+  @CsvSource({
+    "ledger_load, ledger_register, spins",
+    "ledger_verify, ledger_verify, libplugin.so constructor",
+    "ledger_poll_helper, ledger_poll_helper, libplugin.so constructor",
+    "ledger_await_helper, ledger_await_helper, waits for semaphore helper_done"
+  })
+  void aPlugInThatIsSlowInItsHostIsOnlyExplained(String outer, String inner, String words)
+      throws Exception {
+    Scenarios.Outcome outcome = inPlugIn(outer, inner);
 
     assertOnlyExplained(outcome);
-    assertContains(outcome.result().out(), "libledger.so", "ledger_register", "spins");
+    assertContains(outcome.result().out(), inner, words);
   }
 
-  private Scenarios.Outcome spinning(Map<String, String> variables, String step) throws Exception {
+  private Scenarios.Outcome inPlugIn(String outer, String inner) throws Exception {
     cores.buildSample("app");
-    try (Product.Running hung = cores.startReady(variables, "app/office", step)) {
-      return cores.analyze(cores.byGcore(hung, "hung"));
+    try (Product.Running hung =
+        cores.startReady(Map.of("PLUGIN_CALLS", inner), "app/office", outer)) {
+      return cores.analyze(cores.byGcore(hung, "one"), cores.byGcore(hung, "two"));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ledger_lock_twice", "ledger_initialise"})
+  void aThreadThatWaitsForItselfIsADeadlock(String function) throws Exception {
+    cores.buildSample("app");
+    Scenarios.Outcome outcome = stuck(1, "app/office", "ready", function);
+
+    assertDeadlock(outcome);
+    assertContains(outcome.result().out(), function, "ledger.c:");
   }
 
   @Test
@@ -140,6 +159,7 @@ class CoreVerdictsIT {
   void aCycleUnderAnAlarmIsADeadlockOnlyWithoutAHandler() throws Exception {
     cores.buildSample("app");
     assertAwaitsAlarm(stuck(2, "app/office", "handle-alarm", "alarm", "cycle"));
+    assertAwaitsAlarm(stuck(2, "app/office", "handle-alarm", "timer", "cycle"));
     assertDeadlock(stuck(2, "app/office", "alarm", "cycle"));
     assertDeadlock(stuck(2, "app/office", "handle-alarm", "cycle"));
   }
@@ -194,7 +214,11 @@ class CoreVerdictsIT {
 
   @Test
   void aCrashIsCalledOne() throws Exception {
-    assertContains(ended("crash"), "caused the SIGSEGV that ended the process", "office.c:");
+    assertContains(
+        ended("ledger_lacks_this"),
+        "caused the SIGSEGV that ended the process",
+        "office.c:",
+        "got SIGSEGV");
   }
 
   @ParameterizedTest

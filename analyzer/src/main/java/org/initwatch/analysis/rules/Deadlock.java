@@ -31,15 +31,10 @@ final class Deadlock {
   /** {@code view} chooses the frames that the stories are told from. */
   Deadlock(WaitChain chain, UnaryOperator<ThreadSample> view) {
     threads = chain.threads();
-    closed = chain.closed() || (threads.size() == 1 && holdsWhatItWaitsFor(chain.last()));
+    closed = chain.closed() || (threads.size() == 1 && chain.last().holdsWhatItWaitsFor());
     for (int i = 0; i < threads.size(); i++) {
       stories.add(tell(threads.get(i), view, waitFor(i)));
     }
-  }
-
-  private static boolean holdsWhatItWaitsFor(Node node) {
-    return node.thread().holds().stream()
-        .anyMatch(hold -> hold.address() == node.waiting().address());
   }
 
   private Story tell(Node node, UnaryOperator<ThreadSample> view, @Nullable Wait waitForIt) {

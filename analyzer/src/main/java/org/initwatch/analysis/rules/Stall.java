@@ -296,7 +296,7 @@ public final class Stall {
         endsInDeath() && thread == trail.last()
             ? Act.of(Act.Verb.DIED, (int) trail.cause().number())
             : Act.of(Act.Verb.IS_UNSEEN);
-    Optional<Act> repeats =
+    Optional<Act> known =
         Stream.concat(
                 thread.clues(Clue.Kind.POLLS).stream()
                     .map(clue -> Act.of(Act.Verb.POLLS, clue.name())),
@@ -305,11 +305,12 @@ public final class Stall {
             .findFirst()
             .or(
                 () ->
-                    thread.collective().map(call -> Act.of(Act.Verb.WAITS_FOR_RANKS, call.name())));
+                    thread.collective().map(call -> Act.of(Act.Verb.WAITS_FOR_RANKS, call.name())))
+            .or(() -> thread.crash().map(cause -> Act.of(Act.Verb.DIED, (int) cause.number())));
     Finding.Actor actor =
-        thread.isUnseen() || repeats.isPresent()
+        thread.isUnseen() || known.isPresent()
             ? new Finding.Actor(
-                sample.tid(), sample.name(), repeats.orElse(unseen), sample.shownFrames())
+                sample.tid(), sample.name(), known.orElse(unseen), sample.shownFrames())
             : Finding.Actor.of(sample);
     return thread.process() == home
         ? actor

@@ -60,7 +60,7 @@ public final class Waiter {
   }
 
   /** Empty unless it has ended its process with a signal, and so made the core. */
-  Optional<Cause> crash() {
+  public Optional<Cause> crash() {
     return Optional.ofNullable(process.image().core())
         .filter(core -> core.crashedThread() == sample.tid())
         .map(core -> Cause.of(Cause.Kind.CRASHED, "", core.signal()));

@@ -86,12 +86,12 @@ public final class Deadlocks {
   }
 
   // Where several threads wait for nobody, the fault is the one that holds most others up. A core
-  // shows neither timers nor other processes, so there only one kind of such a wait is sure.
+  // shows neither timers nor other processes, so there only a wait for oneself is sure.
   private static Optional<WaitChain> waitForNobodyIn(ProcessState process) {
     return process.threads().stream()
         .filter(node -> node.isStuck() && node.owners.isEmpty())
         .filter(root -> root.waiting().state() != Wait.State.PAUSED)
-        .filter(root -> process.image().core() == null || root.reentersStartUp())
+        .filter(root -> !process.isOfCore() || root.holdsWhatItWaitsFor() || root.reentersStartUp())
         .map(Deadlocks::chainTo)
         .filter(FaultGround::anyHoldsFor)
         .max(

@@ -79,15 +79,22 @@ public final class Node {
     return Stacks.reentered(frames()) != null;
   }
 
+  /** Whether it waits for a lock that it is known to hold. */
+  public boolean holdsWhatItWaitsFor() {
+    return thread.holds().stream().anyMatch(hold -> hold.address() == waiting().address());
+  }
+
   /**
-   * Whether it waits in a library that it is itself in the middle of starting. A plug-in that only
+   * Whether it waits for a start-up that it is itself in the middle of. A plug-in that only
    * registers with its host may be caught at a spin lock, but not in the function that loads it.
    */
   boolean reentersStartUp() {
+    boolean repeats = Stacks.repeatsFunction(frames());
     return awaited().isInitialisation()
-        ? reentersLibrary()
+        ? repeats || reentersLibrary()
         : Stacks.reentersThroughLoader(frames())
-            && (waiting().state() == Wait.State.BLOCKED || Stacks.reentersAnyFunction(frames()));
+            && (waiting().state() == Wait.State.BLOCKED
+                || (waiting().state() == Wait.State.SPINNING && repeats));
   }
 
   /** Whether it is a library's own thread that has called out, and been called back into a wait. */

@@ -49,6 +49,10 @@ public final class ProcessState {
     return wakingSignals;
   }
 
+  boolean isOfCore() {
+    return image.core() != null;
+  }
+
   /** Whether it is a fork that has only the thread which forked it. */
   boolean isLoneFork() {
     return snapshot.forked() && threads.size() == 1;

@@ -61,6 +61,10 @@ final class Releasers {
   }
 
   private static long signalsThatEnd(Node node) {
+    // A core shows no handlers. One may post any semaphore, but has no business with other waits.
+    if (node.process().isOfCore()) {
+      return node.awaited().kind() == Resource.Kind.WAKE_UP ? Signals.ALL : 0;
+    }
     long waking = node.process().wakingSignals();
     long own = node.process().snapshot().programSignals();
     return node.waiting().state() == Wait.State.PAUSED

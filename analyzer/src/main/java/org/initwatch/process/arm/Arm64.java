@@ -141,6 +141,11 @@ public final class Arm64 implements Architecture {
   }
 
   @Override
+  public boolean followsCall(AddressSpace space, long address) {
+    return Calls.isCall(wordAt(space.memory(), address - BYTES));
+  }
+
+  @Override
   public long calledSlot(Memory memory, long returnAddress) {
     return Calls.slot(memory, returnAddress);
   }

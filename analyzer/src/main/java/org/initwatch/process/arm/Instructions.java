@@ -70,11 +70,13 @@ final class Instructions {
     return SPIN_HINTS.contains(word);
   }
 
-  // b.cond, cbz and cbnz; or tbz and tbnz.
+  // b.cond, cbz and cbnz; b; or tbz and tbnz.
   static long jumpTarget(Memory memory, long address) {
     int word = wordAt(memory, address);
     if (word >>> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) {
       return address + BYTES * signedField(word, 5, 19);
+    } else if ((word & 0xfc000000) == JUMP_TO_ITSELF) {
+      return address + BYTES * signedField(word, 0, 26);
     }
     return (word & 0x7e000000) == 0x36000000 ? address + BYTES * signedField(word, 5, 14) : 0;
   }

@@ -29,15 +29,23 @@ final class CoreContents implements ProcessView.Contents {
   private final Set<String> needed = new HashSet<>();
   private final Mappings mappings;
   private final String executable;
+  private final boolean hasChangedMemory;
 
   CoreContents(CoreFile core, CoreNotes notes, LibrarySearch search) {
     this.core = core;
+    hasChangedMemory =
+        notes.tasks.stream()
+            .anyMatch(task -> core.wasDumped(core.machine().registersIn(task.registers()).stack()));
+    Mappings files = new Mappings(notes.files);
+    Mapping entry = files.at(notes.startValues.getOrDefault(AT_ENTRY, 0L));
+    executable = entry == null ? notes.name : entry.pathWhenMapped();
     for (Mapping file : notes.files) {
       if (file.offset() == 0 && file.path().startsWith("/")) {
-        byPath.computeIfAbsent(file.path(), unused -> CoreLibrary.of(file, core, search));
+        boolean isProgram = file.pathWhenMapped().equals(executable);
+        byPath.computeIfAbsent(
+            file.path(), unused -> CoreLibrary.of(file, isProgram, core, search));
       }
     }
-    Mappings files = new Mappings(notes.files);
     List<Mapping> all = new ArrayList<>(files.all().stream().map(this::withPermissions).toList());
     long vdso = notes.startValues.getOrDefault(AT_SYSINFO_EHDR, -1L);
     for (Segment load : core.loads()) {
@@ -52,8 +60,6 @@ final class CoreContents implements ProcessView.Contents {
       }
     }
     mappings = new Mappings(all);
-    Mapping entry = files.at(notes.startValues.getOrDefault(AT_ENTRY, 0L));
-    executable = entry == null ? notes.name : entry.pathWhenMapped();
   }
 
   // A core does not say what is shared. Any file but a library may be, and so is taken to be.
@@ -82,6 +88,11 @@ final class CoreContents implements ProcessView.Contents {
 
   Collection<CoreLibrary> libraries() {
     return byPath.values().stream().flatMap(Optional::stream).toList();
+  }
+
+  /** False if a filter has kept out the pages that the process wrote to. */
+  boolean hasChangedMemory() {
+    return hasChangedMemory;
   }
 
   /** Whether its file has been asked for. */
@@ -131,7 +142,7 @@ final class CoreContents implements ProcessView.Contents {
 
   // Data that was dumped had been changed, so the file cannot stand in for a lost part of it.
   private boolean isAsInFile(Mapping mapping, long address) {
-    return !core.wasDumped(address)
+    return (hasChangedMemory && !core.wasDumped(address))
         || (!mapping.isWritable() && (mapping.isExecutable() || mapping.offset() == 0));
   }
 

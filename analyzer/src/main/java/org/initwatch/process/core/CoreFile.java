@@ -190,14 +190,14 @@ final class CoreFile implements Memory, Closeable {
     return length < expectedLength;
   }
 
-  /** Whether its content is known to differ from what was written. */
-  boolean isCorrupt() {
-    return !bytes.damage().isEmpty();
+  boolean hasNotesLast() {
+    return notes.stream().anyMatch(each -> each.offset() + each.fileSize() == expectedLength)
+        && !loads.isEmpty();
   }
 
   /** What is wrong with it, for people. */
   Optional<String> fault() {
-    if (isCorrupt()) {
+    if (!bytes.damage().isEmpty()) {
       return Optional.of(
           "%s is damaged (%s), so what is read from it may be wrong. Copy it again."
               .formatted(path.getFileName(), bytes.damage()));

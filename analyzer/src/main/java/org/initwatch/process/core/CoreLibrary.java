@@ -4,9 +4,11 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.initwatch.binary.ElfFile;
 import org.initwatch.event.Event;
 import org.initwatch.event.Trait;
+import org.initwatch.model.Names;
 import org.initwatch.process.Mappings;
 import org.jspecify.annotations.Nullable;
 
@@ -45,11 +47,12 @@ record CoreLibrary(
   record Found(Path place, ElfFile elf) {}
 
   /** Empty for a file that holds data. */
-  static Optional<CoreLibrary> of(Mappings.Mapping first, CoreFile core, LibrarySearch search) {
+  static Optional<CoreLibrary> of(
+      Mappings.Mapping first, boolean isProgram, CoreFile core, LibrarySearch search) {
     ByteBuffer page = core.upTo(first.start(), FIRST_PAGE);
     String path = first.pathWhenMapped();
     if (page.limit() < FIRST_PAGE) {
-      return onTrust(first, core, search);
+      return onTrust(first, isProgram, search);
     }
     ElfFile headers = new ElfFile(page, 0);
     if (!headers.isElf64() || headers.segments().stream().noneMatch(ElfFile.Segment::executable)) {
@@ -63,16 +66,19 @@ record CoreLibrary(
                     base + notes.address(),
                     (int) Math.max(0, Math.min(FIRST_PAGE, notes.fileSize()))));
     Found other = null;
-    for (Path place : search.placesOf(path, core.path())) {
-      ElfFile elf = search.opener().apply(place);
-      // Tools that move a library rewrite its layout, and leave its build id as it was.
-      if (elf != null
-          && elf.segments().equals(headers.segments())
-          && (id.isEmpty() ? beginsAlike(page, elf) : id.equals(elf.buildId()))) {
-        Match match = id.isEmpty() ? Match.SAME_START : Match.SAME_BUILD;
-        return Optional.of(new CoreLibrary(first, match, headers, id, new Found(place, elf)));
+    for (Supplier<List<Path>> places : search.placesOf(path, core.path())) {
+      for (Path place : places.get()) {
+        ElfFile elf = search.open(place);
+        // Tools that move a library rewrite its layout, and leave its build id as it was.
+        if (elf != null
+            && elf.segments().equals(headers.segments())
+            && (id.isEmpty() ? beginsAlike(page, elf) : id.equals(elf.buildId()))) {
+          Match match = id.isEmpty() ? Match.SAME_START : Match.SAME_BUILD;
+          return Optional.of(new CoreLibrary(first, match, headers, id, new Found(place, elf)));
+        }
+        boolean isNamesake = Names.unversioned(place.toString()).equals(Names.unversioned(path));
+        other = other == null && elf != null && isNamesake ? new Found(place, elf) : other;
       }
-      other = other == null && elf != null ? new Found(place, elf) : other;
     }
     return Optional.of(
         new CoreLibrary(
@@ -81,16 +87,16 @@ record CoreLibrary(
 
   // What now has a deleted file's path is another file.
   private static Optional<CoreLibrary> onTrust(
-      Mappings.Mapping first, CoreFile core, LibrarySearch search) {
+      Mappings.Mapping first, boolean isProgram, LibrarySearch search) {
     String path = first.pathWhenMapped();
-    List<Path> places = first.isDeleted() ? List.of() : search.placesOf(path, core.path());
-    ElfFile elf = places.isEmpty() ? null : search.opener().apply(places.get(0));
-    if (elf != null) {
-      return Optional.of(
-          new CoreLibrary(first, Match.UNCHECKED, elf, "", new Found(places.get(0), elf)));
+    for (Path place : first.isDeleted() ? List.<Path>of() : search.ownPlaceOf(path)) {
+      ElfFile elf = search.open(place);
+      if (elf != null) {
+        return Optional.of(new CoreLibrary(first, Match.UNCHECKED, elf, "", new Found(place, elf)));
+      }
     }
     return Optional.of(new CoreLibrary(first, Match.MISSING, null, "", null))
-        .filter(unused -> path.matches(".*\\.so(\\.\\d+)*"));
+        .filter(unused -> isProgram || path.matches(".*\\.so(\\.\\d[^/]*)?"));
   }
 
   // Stripping changes the ELF header, and what follows the loaded part.

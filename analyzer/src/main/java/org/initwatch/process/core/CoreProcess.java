@@ -2,6 +2,7 @@ package org.initwatch.process.core;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.initwatch.binary.ElfFile;
 import org.initwatch.event.Event;
 import org.initwatch.event.Failure;
 import org.initwatch.event.Signals;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A process as its core file has it. */
 public final class CoreProcess implements FrozenProcess, Closeable {
+  private static final long AT_BASE = 7;
   private static final int SI_USER = 0;
   private static final int SI_TKILL = -6;
   private static final int SIGSTOP = 19;
@@ -56,7 +59,7 @@ public final class CoreProcess implements FrozenProcess, Closeable {
             .flatMap(
                 task ->
                     new Interruptions(
-                            architecture(), contents, new MappedObjects(contents, search.opener()))
+                            architecture(), contents, new MappedObjects(contents, search::open))
                         .before(
                             notes.signal.number(), core.machine().registersIn(task.registers())));
   }
@@ -75,6 +78,16 @@ public final class CoreProcess implements FrozenProcess, Closeable {
     } catch (Failure e) {
       core.close();
       throw e;
+    }
+  }
+
+  /** By its first bytes. */
+  public static boolean mayBeCore(Path file) {
+    try {
+      return Files.isRegularFile(file)
+          && (Compression.of(file).isPresent() || ElfFile.open(file) != null);
+    } catch (IOException unreadable) {
+      return false;
     }
   }
 
@@ -101,22 +114,28 @@ public final class CoreProcess implements FrozenProcess, Closeable {
   /** What is wrong with the core, and with the files that have been needed so far. */
   public List<String> gaps() {
     List<String> gaps = new ArrayList<>(core.fault().stream().toList());
-    String name = description().file();
-    if (tasks.isEmpty()) {
-      gaps.add(
-          "the threads of "
-              + name
-              + " are lost, and with them every stack"
-              + (core.isTruncated() ? ": gcore writes them last" : ""));
-    } else if (!notes.areWhole) {
-      gaps.add("the list of threads in " + name + " is cut off or damaged, so some may be missing");
-    } else if (notes.files.isEmpty()) {
-      gaps.add(
-          name
-              + " does not name its libraries, so it has no stacks. The kernel leaves out a list that is longer than kernel.core_file_note_size_limit; gcore does not.");
-    }
+    shortcoming().ifPresent(text -> gaps.add(text.formatted(description().file())));
     gaps.addAll(LibraryWarnings.gaps(contents.libraries(), contents::wasNeeded));
     return gaps;
+  }
+
+  private Optional<String> shortcoming() {
+    if (tasks.isEmpty()) {
+      return Optional.of(
+          "the threads of %s are lost, and with them every stack"
+              + (core.isTruncated() && core.hasNotesLast() ? ": gcore writes them last" : ""));
+    } else if (!notes.areWhole) {
+      return Optional.of("the list of threads in %s is cut off or damaged, so some may be missing");
+    } else if (notes.files.isEmpty()) {
+      return Optional.of(
+          "%s does not name its libraries, so it has no stacks. The kernel leaves out a list that is longer than kernel.core_file_note_size_limit; gcore does not.");
+    } else if (!contents.hasChangedMemory()) {
+      return Optional.of(
+          "%s has no stacks or variables. Leave the lowest bit of /proc/PID/coredump_filter set.");
+    }
+    return Optional.of("%s is of a static program, whose stacks and locks cannot be read in full")
+        .filter(
+            unused -> notes.startValues.getOrDefault(AT_BASE, -1L) == 0 && libraries().size() == 1);
   }
 
   /** What the user should know, though it costs the analysis nothing. */
@@ -126,7 +145,7 @@ public final class CoreProcess implements FrozenProcess, Closeable {
 
   @Override
   public boolean isWhole() {
-    return notes.areWhole
+    return shortcoming().isEmpty()
         && core.fault().isEmpty()
         && contents.libraries().stream()
             .allMatch(library -> library.match().isUsable() || !contents.wasNeeded(library));

@@ -1,52 +1,102 @@
 package org.initwatch.process.core;
 
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.initwatch.binary.ElfFile;
 import org.initwatch.model.Names;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where the files that a core names may be on this machine.
- *
- * @param sysroot a copy of the other machine's files, whole or gathered in one folder
- */
-public record LibrarySearch(@Nullable Path sysroot, Function<Path, @Nullable ElfFile> opener) {
-  /** Likeliest first. Only the first may be taken on trust. */
-  List<Path> placesOf(String path, Path core) {
+/** Where the files that a core names may be on this machine. */
+public final class LibrarySearch {
+  private static final int ENTRY_LIMIT = 200_000;
+
+  private final @Nullable Path sysroot;
+  private final Function<Path, @Nullable ElfFile> opener;
+  private @Nullable Map<String, List<Path>> byStem;
+
+  /** The sysroot has a copy of the other machine's files, in any arrangement. */
+  public LibrarySearch(@Nullable Path sysroot, Function<Path, @Nullable ElfFile> opener) {
+    this.sysroot = sysroot;
+    this.opener = opener;
+  }
+
+  @Nullable ElfFile open(Path place) {
+    return opener.apply(place);
+  }
+
+  @Nullable Path sysroot() {
+    return sysroot;
+  }
+
+  /** The one place where a file may be taken on trust, if this locale can name it. */
+  List<Path> ownPlaceOf(String path) {
+    return placeOf(Objects.toString(sysroot, "") + path);
+  }
+
+  /** Groups of places, likeliest first. Some take long to list. */
+  List<Supplier<List<Path>>> placesOf(String path, Path core) {
     String name = Names.fileName(path);
-    String folder = path.substring(0, path.length() - name.length());
-    Stream<String> inSysroot =
-        sysroot == null
-            ? Stream.empty()
-            // ldd says /lib where the kernel says /usr/lib.
-            : Stream.of(folder, folder.replaceFirst("^/usr/", "/"), "/")
-                .map(each -> sysroot + each);
-    return Stream.concat(inSysroot, Stream.of(folder, core.toAbsolutePath().getParent() + "/"))
-        .flatMap(each -> namesOf(name).map(file -> each + file))
-        .distinct()
-        .flatMap(LibrarySearch::pathOf)
-        .toList();
+    return List.of(
+        () -> ownPlaceOf(path),
+        () -> index().getOrDefault(stemOf(name), List.of()),
+        () -> placeOf(path),
+        () -> placeOf(core.toAbsolutePath().getParent() + "/" + name));
   }
 
   boolean isOutsideSysroot(Path place) {
     return sysroot != null && !place.startsWith(sysroot);
   }
 
-  // A copy that was made through a link has the link's shorter version number.
-  private static Stream<String> namesOf(String name) {
-    return Stream.concat(
-        Stream.of(name), Stream.of(name.replaceFirst("(\\.so\\.\\d+)(\\.\\d+)+$", "$1")));
+  private Map<String, List<Path>> index() {
+    if (byStem == null) {
+      byStem = new HashMap<>();
+      Deque<Path> entries = new ArrayDeque<>(sysroot == null ? List.of() : entriesOf(sysroot));
+      for (int seen = 0; seen < ENTRY_LIMIT && !entries.isEmpty(); seen++) {
+        Path entry = entries.remove();
+        if (!Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+          byStem
+              .computeIfAbsent(stemOf(entry.getFileName().toString()), unused -> new ArrayList<>())
+              .add(entry);
+        } else if (seen + entries.size() < ENTRY_LIMIT) {
+          entries.addAll(entriesOf(entry));
+        }
+      }
+    }
+    return byStem;
   }
 
-  private static Stream<Path> pathOf(String text) {
+  private static List<Path> entriesOf(Path folder) {
+    File[] entries = folder.toFile().listFiles();
+    return (entries == null ? Stream.<File>empty() : Arrays.stream(entries))
+        .sorted()
+        .flatMap(entry -> placeOf(entry.getPath()).stream())
+        .toList();
+  }
+
+  // A copy that was made through a link has the link's name: libc.so.6 for libc-2.28.so.
+  private static String stemOf(String name) {
+    return name.replaceFirst("[-.].*", "");
+  }
+
+  private static List<Path> placeOf(String text) {
     try {
-      return Stream.of(Path.of(text));
+      return List.of(Path.of(text));
     } catch (InvalidPathException notInThisLocale) {
-      return Stream.empty();
+      return List.of();
     }
   }
 }

@@ -57,7 +57,7 @@ final class LibraryWarnings {
     return elsewhere.isEmpty()
         ? List.of()
         : List.of(
-            "missing or of another build under %s, so this machine's copy of the right build is used: %s"
+            "missing or of another build under %s, so this machine's matching copy is used: %s"
                 .formatted(search.sysroot(), names(elsewhere)));
   }
 

@@ -42,8 +42,7 @@ enum Machine {
       }
       SystemCall futex = call(architecture.numberOf(SystemCall.Kind.FUTEX), registers);
       boolean fits =
-          resultIn(registers) == EINTR
-              && futex.isFutexWait()
+          futex.isFutexWait()
               && memory
                   .tryBytes(futex.futexAddress(), Integer.BYTES)
                   .filter(word -> word.getInt(0) == futex.expectedValue())
@@ -128,7 +127,10 @@ enum Machine {
   @Nullable SystemCall sleepOf(Registers registers, long entered, Memory memory) {
     long result = resultIn(registers);
     if (entered >= 0 && INTERRUPTED.contains(result)) {
-      return call(entered, registers);
+      // After an earlier stop, a wait with a time limit goes on under another number.
+      return "restart_syscall".equals(architecture.nameOfCall(entered))
+          ? callBehind(registers, memory)
+          : call(entered, registers);
     } else if (isAtCall(memory, registers.pc())) {
       return call(callAhead(registers), registers);
     } else if (entered < 0 && !isAtCall(memory, registers.pc() - callBytes)) {

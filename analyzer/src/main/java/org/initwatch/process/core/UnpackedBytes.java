@@ -130,6 +130,9 @@ final class UnpackedBytes implements CoreBytes {
     InputStream packed = Files.newInputStream(file);
     try {
       return compression.unpack(packed, file);
+    } catch (EOFException e) {
+      packed.close();
+      throw new Failure(file + " is truncated within the header of its compression");
     } catch (IOException | Failure e) {
       packed.close();
       throw e;

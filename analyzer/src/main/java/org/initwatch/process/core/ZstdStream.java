@@ -9,11 +9,15 @@ import jnr.ffi.Pointer;
 import jnr.ffi.Runtime;
 import org.initwatch.binary.NativeLibraries;
 
-/** Unpacks zstd with the system's library, which reads windows of any usual size. */
+/** Unpacks zstd with the system's library, which reads windows of any size. */
 final class ZstdStream extends InputStream {
   // libzstd's buffers are an address, a size and a position.
   private static final int SIZE = 1;
   private static final int POSITION = 2;
+
+  private static final int FIRST_WITH_PARAMETERS = 10400;
+  private static final int WINDOW_LOG_MAX = 100;
+  private static final int LARGEST_WINDOW_LOG = 31;
 
   private final NativeLibraries.Zstd zstd;
   private final InputStream packed;
@@ -33,6 +37,9 @@ final class ZstdStream extends InputStream {
     input = new long[] {from.address(), 0, 0};
     state = zstd.ZSTD_createDStream();
     zstd.ZSTD_initDStream(state);
+    if (zstd.ZSTD_versionNumber() >= FIRST_WITH_PARAMETERS) {
+      zstd.ZSTD_DCtx_setParameter(state, WINDOW_LOG_MAX, LARGEST_WINDOW_LOG);
+    }
   }
 
   /** Empty if the library is missing. */

@@ -51,6 +51,11 @@ final class Calls {
     return target == function || (!space.isCode(target) && isIndirect(memory, returnAddress));
   }
 
+  static boolean mayEndAt(AddressSpace space, long address) {
+    return space.isCode(directTarget(space.memory(), address))
+        || isIndirect(space.memory(), address);
+  }
+
   // mov $number, %edi
   static boolean passesNumber(Memory memory, long returnAddress, long number) {
     ByteBuffer code = memory.upTo(returnAddress - ARGUMENT_BYTES, ARGUMENT_BYTES);

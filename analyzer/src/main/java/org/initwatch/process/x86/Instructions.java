@@ -48,7 +48,8 @@ final class Instructions {
 
   static long jumpTarget(Memory memory, long address) {
     ByteBuffer code = memory.upTo(address, 2);
-    return code.limit() == 2 && byteAt(code, 0) >> 4 == 7 ? address + 2 + code.get(1) : 0;
+    boolean jumps = byteAt(code, 0) >> 4 == 7 || byteAt(code, 0) == 0xeb;
+    return jumps && code.limit() == 2 ? address + 2 + code.get(1) : 0;
   }
 
   // rdtsc or rdtscp.

@@ -86,6 +86,11 @@ public final class X86 implements Architecture {
   }
 
   @Override
+  public boolean followsCall(AddressSpace space, long address) {
+    return Calls.mayEndAt(space, address);
+  }
+
+  @Override
   public long calledSlot(Memory memory, long returnAddress) {
     return Calls.slot(memory, returnAddress);
   }

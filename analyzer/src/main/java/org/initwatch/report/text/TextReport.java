@@ -56,9 +56,8 @@ public final class TextReport {
               ? "initwatch: nothing found, but not everything could be seen"
               : analysis.explanations().isEmpty()
                   ? "initwatch: clean"
-                  : "initwatch: clean of proved deadlocks, but it may "
-                      + (hasCore ? "have been" : "still be")
-                      + " hung");
+                  : "initwatch: clean of proved deadlocks, "
+                      + (hasCore ? "as far as a core can show" : "but it may still be hung"));
     }
     if (analysis.verdict().compareTo(Verdict.STALL) > 0) {
       analysis.explanations().forEach(explanation -> report.finding(explanation, analysis));

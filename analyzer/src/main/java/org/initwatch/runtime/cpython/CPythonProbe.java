@@ -37,11 +37,12 @@ final class CPythonProbe implements RuntimeProbe {
       }
     }
     if (process.isForReport()) {
+      boolean isUnknown = unlessDamaged(() -> binary.layout(memory) == null).orElse(false);
       process.noteLimit(
           "the stacks of %s are native only: %s"
               .formatted(
                   unlessDamaged(() -> binary.describe(memory)).orElse("Python"),
-                  layout == null
+                  isUnknown
                       ? "Python's frames are read for CPython 3.%d to 3.%d"
                           .formatted(PythonLayout.OLDEST, PythonLayout.NEWEST)
                       : "its list of threads could not be read"));

@@ -21,8 +21,7 @@ record PythonBinary(LoadedObject object, long runtime) {
 
   static @Nullable PythonBinary in(ProbedProcess process) {
     LoadedObject library = process.object(name -> name.startsWith("libpython3."));
-    LoadedObject object =
-        library != null ? library : process.object(Names.fileName(process.executable())::equals);
+    LoadedObject object = library != null ? library : process.program();
     if (object == null) {
       return null;
     }

@@ -158,6 +158,15 @@ public final class GlibcWaits {
         : new Wait(Wait.State.BLOCKED, meant, frames.get(0).stack(), List.of(), "");
   }
 
+  /** Whether a thread waits for a mutex that it has locked itself. */
+  public boolean isOwnMutex(int tid, Wait wait) {
+    return wait.resource() == Resource.MUTEX
+        && memory
+            .tryBytes(wait.address() + Mutex.OWNER, Integer.BYTES)
+            .filter(owner -> owner.getInt(0) == tid)
+            .isPresent();
+  }
+
   /** For a running thread: the spin lock that it is waiting for, or null. */
   public @Nullable Wait spinLock(int tid) {
     Hold noted = stateOf(tid).waiting();

@@ -18,6 +18,7 @@ class MachineTest {
   @CsvSource({
     "a futex wait that would start again, 10, 202, -512, 32, 128, 2, futex",
     "a nap, 10, 230, -516, 0, 0, 0, clock_nanosleep",
+    "a timed wait that was stopped before, 10, 219, -516, 32, 128, 2, futex",
     "a wait that fails at any stop, 10, 232, -4, 3, 0, 0, epoll_wait",
     "a futex wait that has been woken, 10, 202, 0, 32, 128, 2, running",
     "a write into a full pipe, 10, 1, 100, 3, 0, 200, write",
