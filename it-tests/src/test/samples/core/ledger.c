@@ -113,9 +113,16 @@ void ledger_lock_twice(void)
     abort();
 }
 
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+static void set_up(void)
+{
+    pthread_once(&once, set_up);
+    abort();
+}
+
 void ledger_initialise(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, ledger_initialise);
+    pthread_once(&once, set_up);
     abort();
 }

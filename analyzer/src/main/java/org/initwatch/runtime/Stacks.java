@@ -150,6 +150,13 @@ public final class Stacks {
     return Set.copyOf(functions).size() < functions.size();
   }
 
+  /** Whether the thread waits in a call that it is inside of already, as of a once routine. */
+  public static boolean repeatsCall(List<Frame> frames) {
+    List<String> calls =
+        frames.stream().filter(frame -> !isSupport(frame)).map(Frame::callee).toList();
+    return !calls.isEmpty() && !calls.get(0).isEmpty() && calls.lastIndexOf(calls.get(0)) > 0;
+  }
+
   public static boolean isInSignalHandler(List<Frame> frames) {
     return frames.stream().anyMatch(Frame::isSignalFrame);
   }

@@ -91,7 +91,7 @@ public final class Node {
   boolean reentersStartUp() {
     boolean repeats = Stacks.repeatsFunction(frames());
     return awaited().isInitialisation()
-        ? repeats || reentersLibrary()
+        ? repeats || Stacks.repeatsCall(frames()) || reentersLibrary()
         : Stacks.reentersThroughLoader(frames())
             && (waiting().state() == Wait.State.BLOCKED
                 || (waiting().state() == Wait.State.SPINNING && repeats));
