@@ -190,7 +190,7 @@
         <llvm>true</llvm>
       </properties>
     </profile>
-    <!-- Runs ArmIT, or the tests that it.test names, on an emulated machine: see docs/arm.md. -->
+    <!-- Runs ArmIT and ArmCoresIT, or the tests that it.test names, on an emulated machine: see docs/arm.md. -->
     <profile>
       <id>arm</id>
       <properties>
@@ -227,6 +227,7 @@
             <configuration>
               <includes>
                 <include>ArmIT</include>
+                <include>ArmCoresIT</include>
               </includes>
               <systemPropertyVariables>
                 <arm>true</arm>
