@@ -74,18 +74,20 @@ record SpinSigns(ProbedProcess process, LoadedObject object, Frame frame) {
   }
 
   private boolean waitsAt(long address) {
-    return architecture().isAtPause(memory(), address) || followsYield(address);
+    return architecture().isAtPause(memory(), address)
+        || !YieldCalls.slotsBefore(process, address).isEmpty();
   }
 
   private boolean looksOutsideAt(long address) {
-    return (architecture().followsCall(process, address) && !followsYield(address))
+    return (architecture().followsCall(process, address) && !followsPlainYield(address))
         || architecture().followsClockRead(memory(), address)
         || is(address, Instruction.SYSTEM_CALL);
   }
 
-  private boolean followsYield(long address) {
-    long slot = architecture().calledSlot(memory(), address);
-    return slot != 0 && object.elf().importAt(slot - object.base()).equals("sched_yield");
+  // A function in between may do more.
+  private boolean followsPlainYield(long address) {
+    return YieldCalls.slotsBefore(process, address)
+        .contains(architecture().calledSlot(memory(), address));
   }
 
   private boolean is(long address, Instruction kind) {

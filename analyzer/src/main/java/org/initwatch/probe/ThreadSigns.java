@@ -9,11 +9,8 @@ import org.initwatch.model.Names;
 import org.initwatch.process.Mappings;
 import org.initwatch.process.Registers;
 import org.initwatch.process.ShimState;
-import org.initwatch.process.SystemCall;
 import org.initwatch.process.Usage;
-import org.initwatch.runtime.FunctionRole;
 import org.initwatch.runtime.ProbedProcess;
-import org.initwatch.runtime.Runtimes;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a running thread's counters and stack, which it cannot notice. */
@@ -116,24 +113,8 @@ final class ThreadSigns implements Stillness.Signs {
   }
 
   private boolean followsYield(long returnAddress) {
-    LoadedObject object = process.objectAt(returnAddress);
-    return object != null
-        && process.architecture().reachedSlots(process.memory(), returnAddress).stream()
-            .anyMatch(
-                slot ->
-                    yields(object.elf().importAt(slot - object.base()), returnAddress)
-                        && !isCounted(slot));
-  }
-
-  private boolean yields(String function, long returnAddress) {
-    return function.endsWith("_yield")
-        || (Runtimes.roleOf(function) == FunctionRole.RAW_SYSTEM_CALL
-            && process
-                .architecture()
-                .passesNumber(
-                    process.memory(),
-                    returnAddress,
-                    process.architecture().numberOf(SystemCall.Kind.YIELD)));
+    return YieldCalls.slotsBefore(process, returnAddress).stream()
+        .anyMatch(slot -> !isCounted(slot));
   }
 
   // A library that was loaded with RTLD_DEEPBIND, or into another namespace, calls glibc directly.
