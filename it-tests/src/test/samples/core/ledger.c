@@ -1,6 +1,6 @@
 #include "ledger.h"
 
-#include "scenario.h"
+#include "../../c/scenario.h"
 
 #ifndef PARTIES
 #define PARTIES 2

@@ -1,6 +1,6 @@
 /* Does what its arguments say, in order. It prints "ready" when a core is worth taking. */
+#include "../../c/scenario.h"
 #include "ledger.h"
-#include "scenario.h"
 
 #include <sys/prctl.h>
 

@@ -1,5 +1,5 @@
 /* Calls the function of the ledger that PLUGIN_CALLS names. */
-#include "scenario.h"
+#include "../../c/scenario.h"
 
 __attribute__((constructor)) static void plugin_setup(void)
 {
