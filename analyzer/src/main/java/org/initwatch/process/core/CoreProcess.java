@@ -65,9 +65,10 @@ public final class CoreProcess implements FrozenProcess, Closeable {
   }
 
   private boolean isOwn(CoreNotes.Signal signal) {
-    return signal.code() == SI_TKILL || signal.code() == SI_USER
-        ? signal.number() > 0 && signal.sender() == pid()
-        : signal.code() > 0 && Signals.has(Signals.FAULTS, signal.number());
+    boolean wasSent = signal.code() == SI_TKILL || signal.code() == SI_USER;
+    return wasSent
+        ? (signal.number() > 0 && signal.sender() == pid())
+        : (signal.code() > 0 && Signals.has(Signals.FAULTS, signal.number()));
   }
 
   /** Fails with the reason if the file is no core that can be read. */
