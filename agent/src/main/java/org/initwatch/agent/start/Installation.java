@@ -73,10 +73,10 @@ public final class Installation {
     new File(home, LAUNCHER).setExecutable(true);
   }
 
+  @SuppressWarnings("StringCharset") // StandardCharsets would initialise other charsets.
   private static void requirePlatformOf(ZipFile jar) throws IOException {
     String here = System.getProperty("os.name") + " " + System.getProperty("os.arch");
     try (InputStream in = jar.getInputStream(jar.getEntry(PACKED + "platform"))) {
-      // By name, since StandardCharsets would initialise others.
       String built = new String(in.readAllBytes(), "UTF-8").strip();
       if (!built.equals(here)) {
         throw new IllegalStateException(

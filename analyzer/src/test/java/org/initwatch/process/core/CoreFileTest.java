@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Optional;
 import org.initwatch.event.Failure;
 import org.junit.jupiter.api.Test;
@@ -35,9 +34,9 @@ class CoreFileTest {
   }
 
   private CoreFile open(ByteBuffer core, int lessBytes) throws IOException {
-    return CoreFile.open(
-        Files.write(
-            folder.resolve("core"), Arrays.copyOf(core.array(), core.capacity() - lessBytes)));
+    byte[] content = new byte[core.capacity() - lessBytes];
+    core.get(0, content);
+    return CoreFile.open(Files.write(folder.resolve("core"), content));
   }
 
   @Test
