@@ -344,10 +344,16 @@ void ring_that_may_not_be_inspected(void)
     ring_of_five_beside_busy_threads();
 }
 
+/* Nearly every stop lands in here, and not in the loop. */
+static __attribute__((noinline)) int was_taken(atomic_int *lock)
+{
+    return atomic_exchange(lock, 1);
+}
+
 static void log_under_spin_lock(int signal_to_raise)
 {
     static atomic_int busy;
-    while (atomic_exchange(&busy, 1))
+    while (was_taken(&busy))
         ;
     (void)raise(signal_to_raise);
     busy = 0;

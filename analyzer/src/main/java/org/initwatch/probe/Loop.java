@@ -67,6 +67,8 @@ final class Loop {
             : architecture.isAtPause(memory, stop.pc());
     if (states.isEmpty() || (isYield && !yields)) {
       frames = new Unwinder(process).unwind(stop.registers());
+    } else if (!yields && !lastAt.containsKey(stop.pc())) {
+      preferLoopsOwnFrame(stop);
     }
     yields |= isYield;
     swaps |= next == Architecture.Instruction.ATOMIC_UPDATE;
@@ -83,6 +85,16 @@ final class Loop {
             && roundBefore.registers().differencesFrom(stop.registers()) == 1;
     repeats = !isOpen && !states.add(stop);
     return !isDecided();
+  }
+
+  // The first stop may fall inside a function that the loop calls, as Arm's do for an atomic swap.
+  private void preferLoopsOwnFrame(Tracer.Stop stop) {
+    if (process.architecture().followsCall(process, stop.pc())) {
+      List<Frame> here = new Unwinder(process).unwind(stop.registers());
+      if (here.size() < frames.size() && placeOf(here).equals(placeOf(frames))) {
+        frames = here;
+      }
+    }
   }
 
   // The first stop may fall inside an update. Its retry is no loop of the program's.
@@ -167,7 +179,7 @@ final class Loop {
     return states;
   }
 
-  /** At its first yield, or else where it was stopped. */
+  /** At its first yield, or else in the outermost function that it went through. */
   List<Frame> frames() {
     return frames;
   }

@@ -271,7 +271,10 @@ public final class ProbedProcess implements AddressSpace {
     for (long address : List.copyOf(objects.seen())) {
       LoadedObject file = objects.at(address);
       LoadedObject named = objectAt(address);
-      if (file != null && named != null && !Names.otherName(named.path(), file.path()).isEmpty()) {
+      if (file != null
+          && named != null
+          && file.path().startsWith("/")
+          && !Names.otherName(named.path(), file.path()).isEmpty()) {
         links.add(new Background.Link(named.path(), file.path()));
       }
     }
