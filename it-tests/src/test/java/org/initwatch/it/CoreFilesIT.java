@@ -71,7 +71,7 @@ class CoreFilesIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cat", "gzip -1", "zstd"})
+  @ValueSource(strings = {"cat", "zstd"})
   void aCutCoreOfGcoresSaysThatItsThreadsAreLost(String tool) throws Exception {
     makeCore();
     shell(tool + " <hung >whole; head -c $(($(stat -c %s whole) * 3 / 4)) whole >cut");

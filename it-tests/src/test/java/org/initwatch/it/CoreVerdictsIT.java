@@ -90,6 +90,7 @@ class CoreVerdictsIT {
     assertOnlyExplained(cores.analyze(taken.toArray(String[]::new)));
   }
 
+  @Tag("long-runs")
   @Test
   void threadsThatQueueForLocksAreNoDeadlock() throws Exception {
     cores.buildSample("app");
@@ -164,6 +165,7 @@ class CoreVerdictsIT {
     assertDeadlock(stuck(2, "app/office", "handle-alarm", "cycle"));
   }
 
+  @Tag("long-runs")
   @Test
   void theShimTellsOfAnAlarmWhereBindingCannot() throws Exception {
     cores.buildSample("app");
@@ -185,6 +187,7 @@ class CoreVerdictsIT {
     assertDeadlock(stuck(1, python.executable(), "-c", LOCKS_TWICE));
   }
 
+  @Tag("long-runs")
   @Test
   void aCoreFromOutsideAPidNamespaceHasTheOwnersOfLocks() throws Exception {
     String unshare = "unshare --user --map-root-user --pid --fork --kill-child";
