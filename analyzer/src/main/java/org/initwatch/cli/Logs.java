@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -48,14 +47,9 @@ final class Logs {
     try (Progress progress = Progress.on(err)) {
       List<Run> runs =
           read(inputs.stream().filter(each -> !cores.contains(each)).toList(), progress);
-      Iterator<Path> next = cores.iterator();
       runs.addAll(
           reader.readAll(
-              cores,
-              run -> {
-                String which = "reading " + Printable.of(next.next().toString());
-                progress.show(() -> which);
-              }));
+              cores, core -> progress.show(() -> "reading " + Printable.of(core.toString()))));
       progress.show(() -> "applying the rules");
       return Analysis.of(runs);
     } finally {

@@ -29,6 +29,13 @@ public final class Names {
   }
 
   /**
+   * What a library's file and the links to it share: {@code libc} of libc-2.28.so and libc.so.6.
+   */
+  public static String stem(String path) {
+    return fileName(path).replaceFirst("[-.].*", "");
+  }
+
+  /**
    * The file name, unless it is a temporary one, such as Java programs give a library that they
    * unpack from a jar: then the soname, or the name without its random part.
    */

@@ -16,7 +16,6 @@ import org.initwatch.event.Signals;
 import org.initwatch.event.ThreadSample;
 import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
-import org.initwatch.process.Mappings;
 import org.initwatch.process.ShimState;
 import org.initwatch.process.SystemCall;
 import org.initwatch.runtime.ProbedProcess;
@@ -128,15 +127,13 @@ final class Look {
         Names.fileName(process.executable()),
         handlers.caught(),
         (handlers.caught() & Signals.CHILD) != 0 && process.view().hasChildren(),
-        process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
+        process.mappings().hasDevice(),
         forked,
         sightings.keySet().containsAll(after.keySet()),
         threads,
         handlers.program(),
         false,
-        forked
-            && threads.size() == 1
-            && Inheritance.idlesOnItsOwn(process, threads.get(0), running.mayWantLock(first)),
+        forked && Inheritance.idlesOnItsOwn(process, threads, running.mayWantLock(first)),
         Background.NONE);
   }
 

@@ -16,7 +16,6 @@ import org.initwatch.event.Wait;
 import org.initwatch.model.Names;
 import org.initwatch.model.Rank;
 import org.initwatch.process.FrozenProcess;
-import org.initwatch.process.Mappings;
 import org.initwatch.process.ShimState;
 import org.initwatch.process.ThreadStatus;
 import org.initwatch.process.UnreadableMemoryException;
@@ -40,8 +39,22 @@ public final class Moment {
   private final ProbedProcess process;
   private final Map<Integer, Sighting> sightings = new LinkedHashMap<>();
 
-  /** The view must have a thread. */
-  public Moment(FrozenProcess view, ElfFiles files) {
+  /** The {@code limits} say what could not be read. */
+  public record Reading(List<Event> events, List<String> limits) {}
+
+  /** The process's rank and its snapshot; nothing if its threads are lost. */
+  public static Reading read(FrozenProcess view, ElfFiles files) {
+    if (view.threads().isEmpty()) {
+      return new Reading(List.of(), List.of());
+    }
+    Moment moment = new Moment(view, files);
+    Event.Snapshot snapshot = moment.snapshot();
+    List<Event> events = new ArrayList<>(moment.rankVariables());
+    events.add(snapshot);
+    return new Reading(events, moment.process.limits());
+  }
+
+  private Moment(FrozenProcess view, ElfFiles files) {
     this.view = view;
     process =
         new ProbedProcess(
@@ -65,7 +78,7 @@ public final class Moment {
         : Map.of();
   }
 
-  public Event.Snapshot snapshot() {
+  private Event.Snapshot snapshot() {
     List<ThreadSample> threads = samples();
     // Probes remember what they have learnt of a pid, and another core may have the same.
     List<RuntimeProbe> runtimes = Runtimes.newProbes();
@@ -81,13 +94,13 @@ public final class Moment {
         Names.fileName(process.executable()),
         0,
         view.hasChildren(),
-        process.mappings().all().stream().anyMatch(Mappings.Mapping::isDevice),
+        process.mappings().hasDevice(),
         forked,
         view.isWhole(),
         readable,
         0,
         mayHaveAlarm,
-        forked && threads.size() == 1 && Inheritance.idlesOnItsOwn(process, threads.get(0), true),
+        forked && Inheritance.idlesOnItsOwn(process, threads, true),
         process.background());
   }
 
@@ -126,16 +139,11 @@ public final class Moment {
   }
 
   /** Those of the job launchers' variables that are set to a rank. */
-  public List<Event.RankVariable> rankVariables() {
+  private List<Event.RankVariable> rankVariables() {
     return Rank.variables().stream()
         .map(name -> name + "=" + Environment.valueOf(process, name))
         .filter(Rank::isGivenBy)
         .map(Event.RankVariable::new)
         .toList();
-  }
-
-  /** What the snapshot could not read. */
-  public List<String> limits() {
-    return process.limits();
   }
 }

@@ -103,6 +103,10 @@ public final class Mappings {
         .map(Map.Entry::getValue);
   }
 
+  public boolean hasDevice() {
+    return byStart.values().stream().anyMatch(Mapping::isDevice);
+  }
+
   public boolean isShared(long address) {
     Mapping mapping = at(address);
     return mapping != null && mapping.isShared();

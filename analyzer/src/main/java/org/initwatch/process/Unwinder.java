@@ -29,19 +29,17 @@ public final class Unwinder {
    * by its frame pointers, and has frames with no module.
    */
   public List<Frame> unwind(Registers start) {
+    return unwind(start, any -> {});
+  }
+
+  /** Also passes on the registers that each handler on the stack interrupted, innermost first. */
+  public List<Frame> unwind(Registers start, Consumer<Registers> underHandler) {
     // A call through a null or wild pointer leaves a return address and nothing else.
     Registers first = space.isCode(start.pc()) ? start : architecture.callerAtEntry(space, start);
-    return unwind(first, true, any -> {});
+    return unwind(first, true, underHandler);
   }
 
-  /** The registers that the handlers on a stack have interrupted, innermost first. */
-  public List<Registers> interruptions(Registers start) {
-    List<Registers> found = new ArrayList<>();
-    unwind(start, true, found::add);
-    return found;
-  }
-
-  /** The same from a return address. */
+  /** The frames from a return address outwards. */
   public List<Frame> unwindFromCall(Registers start) {
     return unwind(start, false, any -> {});
   }

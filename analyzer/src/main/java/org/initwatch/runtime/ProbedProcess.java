@@ -151,7 +151,7 @@ public final class ProbedProcess implements AddressSpace {
 
   // Likely ones first: a link may have led to a file of another name.
   private Stream<Long> codeNamed(String path) {
-    String stem = Names.fileName(path).replaceFirst("[-.].*", "");
+    String stem = Names.stem(path);
     return mappings().all().stream()
         .filter(mapping -> mapping.isExecutable() && path.contains("/"))
         .sorted(Comparator.comparing(mapping -> !mapping.path().contains(stem)))

@@ -43,15 +43,20 @@ public final class Cores {
   }
 
   /** As with logs, one that cannot be read is a gap in the others. */
-  public List<Run> readAll(List<Path> cores, Consumer<Run> onStart) {
-    return Recording.ofEach(cores, onStart, this::read);
+  public List<Run> readAll(List<Path> cores, Consumer<Path> onStart) {
+    return Recording.ofEach(
+        cores,
+        run -> {},
+        (file, recording) -> {
+          onStart.accept(file);
+          read(file, recording);
+        });
   }
 
   private void read(Path file, Recording recording) {
     try (CoreProcess core = CoreProcess.open(file, search)) {
       int pid = core.pid();
-      Moment moment = core.threads().isEmpty() ? null : new Moment(core, files);
-      Event.Snapshot snapshot = moment == null ? null : moment.snapshot();
+      Moment.Reading reading = Moment.read(core, files);
       if (log != null) {
         recording.follow(null, LogWriter.ofOneFile(LogFolders.create(log, "core-" + pid)));
       }
@@ -60,14 +65,9 @@ public final class Cores {
           pid, new Event.RunStart(written, "", "", core.executable(), List.of(), List.of()));
       recording.add(pid, core.description());
       core.libraries().forEach(library -> recording.add(pid, library));
-      if (moment != null && snapshot != null) {
-        moment.rankVariables().forEach(variable -> recording.add(pid, variable));
-        recording.add(pid, snapshot);
-      }
+      reading.events().forEach(event -> recording.add(pid, event));
       core.gaps().forEach(gap -> recording.gap(Loss.PROBE, gap));
-      if (moment != null) {
-        moment.limits().forEach(limit -> recording.gap(Loss.PROBE, limit));
-      }
+      reading.limits().forEach(limit -> recording.gap(Loss.PROBE, limit));
       core.notices().forEach(notices);
       recording.flush(true);
     } catch (IOException e) {

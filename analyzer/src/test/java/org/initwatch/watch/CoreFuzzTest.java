@@ -91,7 +91,7 @@ class CoreFuzzTest {
   private String report(byte[] core) throws IOException {
     Path file = Files.write(folder.resolve("damaged"), core);
     try {
-      Analysis analysis = Analysis.of(cores.readAll(List.of(file), run -> {}));
+      Analysis analysis = Analysis.of(cores.readAll(List.of(file), unused -> {}));
       return TextReport.of(analysis, analysis.gaps());
     } catch (Failure plain) {
       return plain.getMessage();

@@ -1,5 +1,7 @@
 package org.initwatch.process.core;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.initwatch.binary.LoadedObject;
@@ -22,12 +24,15 @@ record Interruptions(Architecture architecture, CoreContents contents, MappedObj
 
   /** Where a thread that raised a signal stood before it got that signal from outside. */
   Optional<Registers> before(int signal, Registers raiser) {
-    Unwinder unwinder = new Unwinder(this);
-    if (!SENT_FOR_A_CORE.contains(signal)
-        || unwinder.unwind(raiser).stream().anyMatch(frame -> frame.function().equals("abort"))) {
+    if (!SENT_FOR_A_CORE.contains(signal)) {
       return Optional.empty();
     }
-    return unwinder.interruptions(raiser).stream().findFirst();
+    List<Registers> interrupted = new ArrayList<>();
+    boolean aborts =
+        new Unwinder(this)
+            .unwind(raiser, interrupted::add).stream()
+                .anyMatch(frame -> frame.function().equals("abort"));
+    return aborts ? Optional.empty() : interrupted.stream().findFirst();
   }
 
   @Override

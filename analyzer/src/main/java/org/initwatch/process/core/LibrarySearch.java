@@ -49,18 +49,18 @@ public final class LibrarySearch {
 
   /** Groups of places, likeliest first. Some take long to list. */
   List<Supplier<List<Path>>> placesOf(String path, Path core) {
-    String name = Names.fileName(path);
     return List.of(
         () -> ownPlaceOf(path),
-        () -> index().getOrDefault(stemOf(name), List.of()),
+        () -> index().getOrDefault(Names.stem(path), List.of()),
         () -> placeOf(path),
-        () -> placeOf(core.toAbsolutePath().getParent() + "/" + name));
+        () -> placeOf(core.toAbsolutePath().getParent() + "/" + Names.fileName(path)));
   }
 
   boolean isOutsideSysroot(Path place) {
     return sysroot != null && !place.startsWith(sysroot);
   }
 
+  // A copy that was made through a link has the link's name.
   private Map<String, List<Path>> index() {
     if (byStem == null) {
       byStem = new HashMap<>();
@@ -69,7 +69,7 @@ public final class LibrarySearch {
         Path entry = entries.remove();
         if (!Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
           byStem
-              .computeIfAbsent(stemOf(entry.getFileName().toString()), unused -> new ArrayList<>())
+              .computeIfAbsent(Names.stem(entry.toString()), unused -> new ArrayList<>())
               .add(entry);
         } else if (seen + entries.size() < ENTRY_LIMIT) {
           entries.addAll(entriesOf(entry));
@@ -85,11 +85,6 @@ public final class LibrarySearch {
         .sorted()
         .flatMap(entry -> placeOf(entry.getPath()).stream())
         .toList();
-  }
-
-  // A copy that was made through a link has the link's name: libc.so.6 for libc-2.28.so.
-  private static String stemOf(String name) {
-    return name.replaceFirst("[-.].*", "");
   }
 
   private static List<Path> placeOf(String text) {

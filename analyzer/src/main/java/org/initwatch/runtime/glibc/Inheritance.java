@@ -1,5 +1,6 @@
 package org.initwatch.runtime.glibc;
 
+import java.util.List;
 import java.util.Optional;
 import org.initwatch.event.Resource;
 import org.initwatch.event.ThreadSample;
@@ -16,9 +17,13 @@ public final class Inheritance {
 
   private Inheritance() {}
 
-  /** For the only thread of a fork. {@code mayWantLock} is about its loop, if it spins. */
+  /** False unless the fork has one thread. {@code mayWantLock} is about its loop, if it spins. */
   public static boolean idlesOnItsOwn(
-      ProbedProcess process, ThreadSample thread, boolean mayWantLock) {
+      ProbedProcess process, List<ThreadSample> threads, boolean mayWantLock) {
+    return threads.size() == 1 && idles(process, threads.get(0), mayWantLock);
+  }
+
+  private static boolean idles(ProbedProcess process, ThreadSample thread, boolean mayWantLock) {
     Wait wait = thread.waiting();
     boolean isInForkHandler =
         thread.frames().stream()
