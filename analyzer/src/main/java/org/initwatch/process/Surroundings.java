@@ -10,6 +10,8 @@ public interface Surroundings {
 
   /** What a descriptor refers to. */
   enum Type {
+    /** There is no table of descriptors to ask, as in a core. */
+    UNKNOWN,
     OTHER,
     PIPE,
     LOCAL_SOCKET,
@@ -30,12 +32,12 @@ public interface Surroundings {
   record Party(int pid, String program, int signal) {}
 
   default Descriptor descriptor(int number) {
-    return new Descriptor(Type.OTHER, 0, "");
+    return new Descriptor(Type.UNKNOWN, 0, "");
   }
 
-  /** Those in an epoll descriptor's set. */
+  /** Those in an epoll descriptor's set. Where no set is known, the descriptor stands for it. */
   default List<Interest> watchedBy(int descriptor) {
-    return List.of();
+    return List.of(new Interest(descriptor, false));
   }
 
   /** Who could read what is written to a pipe or socket, or write what is read. */

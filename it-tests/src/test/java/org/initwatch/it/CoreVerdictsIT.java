@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -153,6 +154,28 @@ class CoreVerdictsIT {
 
       assertOnlyExplained(dead);
       assertContains(dead.result().out(), "libengine.so", "pthread_cond_destroy");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "os.read(9, 1) | no-answer | waits for descriptor 9",
+        "select.epoll().poll() | no-answer | waits for one of its descriptors",
+        "socket.create_server(('127.0.0.1', 0)).accept() | idles | waits for a client",
+        "select.select([], [], [], 1000) | sleeps | sleeps in"
+      })
+  void aWaitForADescriptorIsNoSleep(String call, String cause, String words) throws Exception {
+    String program = "import os, select, socket; os.dup2(os.pipe()[0], 9); print(flush=True); ";
+    try (Product.Running idle = cores.startReady(Map.of(), "python3", "-c", program + call)) {
+      Path stat = Path.of("/proc/" + idle.process().pid() + "/stat");
+      Product.await("it sleeps", () -> Files.readString(stat).contains(") S "));
+      Scenarios.Outcome outcome = cores.analyze(cores.byGcore(idle, "idle"));
+
+      assertOnlyExplained(outcome);
+      assertEquals(cause, outcome.report().at("/explanations/0/cause/kind").asText());
+      assertContains(outcome.result().out(), words);
     }
   }
 

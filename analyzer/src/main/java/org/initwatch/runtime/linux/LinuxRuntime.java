@@ -24,6 +24,9 @@ public final class LinuxRuntime implements KnownRuntime {
   static final Resource DEVICE = Resource.of("DEVICE", Resource.Kind.ANSWER);
   static final Resource FILE = Resource.of("FILE", Resource.Kind.ANSWER);
 
+  /** Of an unknown type. Most threads that sleep on one are idle readers. */
+  static final Resource DESCRIPTOR = Resource.of("DESCRIPTOR", Resource.Kind.INPUT);
+
   /** Without a label, and with one. */
   private static final Map<Resource, List<String>> WORDS =
       Map.ofEntries(
@@ -45,7 +48,8 @@ public final class LinuxRuntime implements KnownRuntime {
           Map.entry(TERMINAL, List.of("the terminal", "the terminal %s")),
           Map.entry(NETWORK, List.of("another host", "the host at %s")),
           Map.entry(DEVICE, List.of("a device", "the device %s")),
-          Map.entry(FILE, List.of("a file", "the file %s")));
+          Map.entry(FILE, List.of("a file", "the file %s")),
+          Map.entry(DESCRIPTOR, List.of("one of its descriptors", "descriptor %s")));
 
   @Override
   public Layer layer() {

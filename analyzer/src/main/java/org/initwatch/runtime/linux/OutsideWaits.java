@@ -127,7 +127,7 @@ final class OutsideWaits {
   private @Nullable Found descriptors(String name, SystemCall call) {
     List<Found> all =
         Interests.of(name, call.arguments(), process.memory(), around).stream()
-            .map(this::descriptor)
+            .map(interest -> descriptor(name, interest))
             .flatMap(Optional::stream)
             .filter(
                 each ->
@@ -151,7 +151,7 @@ final class OutsideWaits {
         .orElse(null);
   }
 
-  private Optional<Found> descriptor(Interest interest) {
+  private Optional<Found> descriptor(String call, Interest interest) {
     Surroundings.Descriptor descriptor = around.descriptor(interest.descriptor());
     Resource resource =
         switch (descriptor.type()) {
@@ -163,8 +163,14 @@ final class OutsideWaits {
           case TERMINAL -> LinuxRuntime.TERMINAL;
           case DEVICE -> LinuxRuntime.DEVICE;
           case FILE -> LinuxRuntime.FILE;
+          case UNKNOWN ->
+              call.startsWith("accept") ? LinuxRuntime.CONNECTION : LinuxRuntime.DESCRIPTOR;
           case OTHER -> Resource.NONE;
         };
+    String label =
+        resource == LinuxRuntime.DESCRIPTOR && !Interests.isOfSeveral(call)
+            ? String.valueOf(interest.descriptor())
+            : descriptor.name();
     boolean hasEnds =
         resource.kind() == Resource.Kind.INPUT || resource.kind() == Resource.Kind.ROOM;
     return resource == Resource.NONE
@@ -173,7 +179,7 @@ final class OutsideWaits {
             new Found(
                 resource,
                 descriptor.id(),
-                descriptor.name(),
+                label,
                 hasEnds ? around.otherEnds(interest) : List.of()));
   }
 }
