@@ -20,8 +20,8 @@ const Elf64_Dyn **glibc_dynamic_index(struct link_map *map);
 bool glibc_has_name(struct link_map *map, uint64_t name_hash);
 
 /* Whether the calling thread has yet to get its block of a module's thread-local storage.
- * The thread's vector of blocks has two words for each
- * module, with the vector's length before it. Compilers and debuggers rely on the same. */
+ * The thread's vector of blocks has two words for each module, with the vector's length before it.
+ * Compilers and debuggers rely on the same. */
 static inline bool glibc_tls_is_missing(uintptr_t module)
 {
     const uintptr_t *vector = machine_tls_vector();
