@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -50,6 +51,9 @@ class ArmIT {
   private static final String SAMPLE =
       "transparent-.*|crash-handler-allocates/hang|orders-to-force/mutexes|py-lock-cycle/.*"
           + "|py-queue-joined-early/hang|jvm-monitor-native-mutex/(hang|fixed)|jvm-superclass-constant/hang";
+
+  /** Emulated, a run that confirms a spin takes about 35 s. */
+  private static final String TIMEOUT = "--timeout=120";
 
   @TempDir Path scratch;
 
@@ -109,7 +113,7 @@ class ArmIT {
   })
   void aSpinThatCannotEndIsNamed(String phase, String name, String rule, String text)
       throws Exception {
-    JsonNode finding = Scenarios.run(scratch, phase, name, "--timeout", "30").finding();
+    JsonNode finding = Scenarios.run(scratch, phase, name, TIMEOUT).finding();
 
     assertEquals(rule, finding.get("rule").asText(), finding.toString());
     assertContains(finding.toString(), text, name);
@@ -137,7 +141,7 @@ class ArmIT {
   void attachNamesAHangAndLeavesItAsItWas(String name, String rule, String text) throws Exception {
     try (Product.Running hung = Case.named(name).start()) {
       String pid = String.valueOf(hung.process().pid());
-      Product.Result result = Product.initwatch(scratch, "attach", "--timeout", "30", pid);
+      Product.Result result = Product.initwatch(scratch, "attach", TIMEOUT, pid);
 
       assertEquals(66, result.status(), result.toString());
       assertContains(result.out(), "DEADLOCK " + rule, text);
@@ -217,14 +221,15 @@ class ArmIT {
         machine.execute(
             scratch,
             Map.of(),
-            List.of(
-                launcher,
-                "run",
-                "--log=log",
-                "--json=live.json",
-                scenarios + "/host",
-                "main",
-                "reader_against_writer"));
+            Product.join(
+                Product.loggingIn(Files.createDirectory(scratch.resolve("log"))),
+                List.of(
+                    launcher,
+                    "run",
+                    "--json=live.json",
+                    scenarios + "/host",
+                    "main",
+                    "reader_against_writer")));
     assertEquals(66, run.status(), run.toString());
     return Product.json(scratch.resolve("live.json")).toString();
   }

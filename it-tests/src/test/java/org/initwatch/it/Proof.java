@@ -9,16 +9,18 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What {@code initwatch prove} printed, and its JSON report. */
 record Proof(Product.Result result, JsonNode report) {
   static List<String> launcher(Path scratch, String... options) {
-    return Product.join(
-        Product.join(
-            List.of(
-                "env", "TMPDIR=" + scratch, LAUNCHER, "prove", "--json=" + scratch + "/proof.json"),
-            List.of(options)),
-        List.of("--"));
+    return Stream.of(
+            Product.loggingIn(scratch),
+            List.of(LAUNCHER, "prove", "--json=" + scratch + "/proof.json"),
+            List.of(options),
+            List.of("--"))
+        .flatMap(List::stream)
+        .toList();
   }
 
   static Proof of(Path scratch, Path folder, List<String> command, String... options)

@@ -47,8 +47,13 @@ final class Scenarios {
     Product.Result result =
         Product.execute(
             folder(),
-            Map.of("TMPDIR", scratch.toString()),
-            Stream.of(launcher, List.of("--"), Product.ONCE_WATCHED, List.of("./host", phase, name))
+            Map.of(),
+            Stream.of(
+                    Product.loggingIn(scratch),
+                    launcher,
+                    List.of("--"),
+                    Product.ONCE_WATCHED,
+                    List.of("./host", phase, name))
                 .flatMap(List::stream)
                 .toList());
     return new Outcome(result, Product.json(json));
